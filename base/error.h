@@ -1,0 +1,26 @@
+/* Each thread's last error. moor_fail() sets it. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include <moor/core.h>
+
+enum {
+    ERROR_TEXT_MAX = 1024
+};
+
+/* As moor_fail(), for text that lasts. It is cheap, and safe in hook context. */
+moor_status_t fail_literal(moor_status_t status, const char *text);
+
+moor_status_t fail_no_memory(void);
+moor_status_t fail_null(const char *argument);
+
+/* Fails for a null pointer, a zero length, or pages that wrap around the address space. */
+moor_status_t check_range(const void *addr, size_t length);
+
+/* Counts this thread's failures, which shows whether a callback has explained its own. */
+unsigned error_serial(void);
+
+/* Gives a callback's explanation if it set one since serial was taken, and else the words for its status. */
+const char *error_since(unsigned serial, moor_status_t status);
+
+#endif

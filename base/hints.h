@@ -1,0 +1,27 @@
+/* Hints: "name,key=value,...", which set parameters for one object. */
+#ifndef BASE_HINTS_H
+#define BASE_HINTS_H
+
+#include <moor/core.h>
+
+enum {
+    HINTS_TEXT_MAX = 4096,
+    HINTS_MAX = 64
+};
+
+typedef struct hints {
+    const char *component; /* the bare word, or NULL */
+    size_t count;
+    struct hint {
+        const char *key, *value;
+    } items[HINTS_MAX];
+    char storage[HINTS_TEXT_MAX + 1];
+} hints_t;
+
+/* text may be NULL. */
+moor_status_t hints_parse(const char *text, hints_t *hints);
+
+/* The last value for a key, or NULL. hints may be NULL. */
+const char *hints_get(const hints_t *hints, const char *key);
+
+#endif

@@ -1,0 +1,38 @@
+/* Tables of parameters, and their values for one object. All but config_free() needs the base lock. */
+#ifndef BASE_PARAM_H
+#define BASE_PARAM_H
+
+#include "base/hints.h"
+#include "base/settings.h"
+
+#include <moor/component.h>
+
+/* The parameters of a component, or of a framework's base. */
+typedef struct param_group {
+    const char *framework;
+    const char *component; /* NULL for the group of one that selects the framework's components */
+    const moor_param_t *params;
+} param_group_t;
+
+typedef struct param_name {
+    char text[SETTING_NAME_MAX + 1];
+} param_name_t;
+
+param_name_t param_full_name(const param_group_t *group, const moor_param_t *param);
+
+/* Finds a parameter by its full name; else offers each of the group's to suggestion. */
+const moor_param_t *param_find(const param_group_t *group, const char *name, suggestion_t *suggestion);
+
+/* Describes a parameter with its present value. */
+void param_describe(const param_group_t *group, const moor_param_t *param, bool writable,
+                    void (*each)(void *context, const moor_param_info_t *info), void *context);
+
+/* Fails unless each hint names a parameter of one of the groups. own and hints may be NULL. */
+moor_status_t config_check_hints(const param_group_t *base, const param_group_t *own, const hints_t *hints);
+
+/* Settles the value of every parameter in both groups. own and hints may be NULL. */
+moor_status_t config_create(const param_group_t *base, const param_group_t *own, const hints_t *hints,
+                            moor_config_t **config);
+void config_free(moor_config_t *config);
+
+#endif

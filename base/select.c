@@ -1,0 +1,168 @@
+/* Chooses among a framework's components: by the selection parameter, by priority, and by asking them. */
+#include "base/select.h"
+
+#include "base/error.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *name_of(const framework_t *framework)
+{
+    return framework->base.framework;
+}
+
+static const char *selection_of(const framework_t *framework)
+{
+    const setting_t *setting = settings_get(name_of(framework));
+    return setting ? span_trim(span_of(setting->value)).start : "";
+}
+
+static bool belongs_to(const plugin_t *plugin, const framework_t *framework)
+{
+    return strcmp(plugin->stamp.framework, name_of(framework)) == 0;
+}
+
+static moor_status_t fail_missing(const framework_t *framework, span_t name)
+{
+    const plugin_t *failed = plugin_named(name_of(framework), name);
+    if (failed)
+        return moor_fail(MOOR_ERR_NOT_FOUND, "the %s component %s can't be loaded from %s: %s",
+                         name_of(framework), failed->stamp.name, failed->path, failed->reason);
+    char known[300] = "";
+    for (const plugin_t *plugin = plugins_first(); plugin; plugin = plugin->next)
+        if (belongs_to(plugin, framework) && plugin->state != MOOR_COMPONENT_FAILED)
+            text_append(known, sizeof known, "%s%s", known[0] ? ", " : "", plugin->stamp.name);
+    return moor_fail(MOOR_ERR_NOT_FOUND, "there is no %s component '%.*s'; there are: %s", name_of(framework),
+                     SPAN_ARGS(name), known[0] ? known : "none");
+}
+
+moor_status_t select_check(const framework_t *framework, const char *selection)
+{
+    span_t item = span_trim(span_of(selection));
+    if (item.length && strchr(item.start + 1, '^'))
+        return moor_fail(MOOR_ERR_BAD_PARAM, "^ may only come first, where it excludes the whole list");
+    if (item.start[0] == '^' || name_is(item, "none"))
+        return MOOR_SUCCESS;
+    while (list_next(&selection, ',', &item)) {
+        const plugin_t *plugin = plugin_named(name_of(framework), item);
+        if (!plugin || plugin->state == MOOR_COMPONENT_FAILED)
+            return fail_missing(framework, item);
+    }
+    return MOOR_SUCCESS;
+}
+
+static bool is_named(const char *selection, const plugin_t *plugin)
+{
+    return selection[0] != '^' && list_position(selection, span_of(plugin->stamp.name)) >= 0;
+}
+
+static bool allows(const char *selection, const plugin_t *plugin)
+{
+    if (selection[0] == '^')
+        return list_position(selection + 1, span_of(plugin->stamp.name)) < 0;
+    return !selection[0] || is_named(selection, plugin);
+}
+
+bool select_admit(const framework_t *framework, plugin_t *plugin)
+{
+    if (!belongs_to(plugin, framework) || plugin->state == MOOR_COMPONENT_FAILED)
+        return false;
+    if (!allows(selection_of(framework), plugin)) {
+        char reason[sizeof plugin->reason];
+        snprintf(reason, sizeof reason, "left out by %s=%.200s (from %.100s)", name_of(framework),
+                 selection_of(framework), settings_get(name_of(framework))->source);
+        plugin_set_state(plugin, MOOR_COMPONENT_EXCLUDED, reason);
+        return false;
+    }
+    if (plugin->state == MOOR_COMPONENT_EXCLUDED)
+        plugin_set_state(plugin, MOOR_COMPONENT_AVAILABLE, "");
+    return plugin_load(plugin);
+}
+
+static void insert_by_priority(const framework_t *framework, ranking_t *ranking, plugin_t *plugin)
+{
+    moor_config_t *config;
+    if (config_create(&framework->base, &plugin->params, NULL, &config) == MOOR_SUCCESS) {
+        plugin->priority = (int)moor_config_number(config, "priority");
+        config_free(config);
+    }
+    size_t at = ranking->count++;
+    for (; at > 0 && ranking->plugins[at - 1]->priority < plugin->priority; at--)
+        ranking->plugins[at] = ranking->plugins[at - 1];
+    ranking->plugins[at] = plugin;
+}
+
+void select_rank(const framework_t *framework, ranking_t *ranking)
+{
+    ranking->count = 0;
+    for (plugin_t *plugin = plugins_first(); plugin; plugin = plugin->next) {
+        if (!select_admit(framework, plugin))
+            continue;
+        if ((plugin->component.flags & MOOR_COMPONENT_BY_NAME) && !is_named(selection_of(framework), plugin))
+            plugin_set_state(plugin, MOOR_COMPONENT_AVAILABLE, "it runs only where it is named");
+        else if (ranking->count == RANKING_MAX)
+            plugin_set_state(plugin, MOOR_COMPONENT_EXCLUDED, "its framework has too many components");
+        else
+            insert_by_priority(framework, ranking, plugin);
+    }
+}
+
+moor_status_t select_named(const framework_t *framework, const char *name, plugin_t **plugin)
+{
+    plugin_t *found = plugin_named(name_of(framework), span_of(name));
+    if (found && select_admit(framework, found)) {
+        *plugin = found;
+        return MOOR_SUCCESS;
+    }
+    if (found && found->state == MOOR_COMPONENT_EXCLUDED)
+        return moor_fail(MOOR_ERR_NOT_FOUND, "the %s component %s is %s", name_of(framework), name,
+                         found->reason);
+    return fail_missing(framework, span_of(name));
+}
+
+void select_decline(plugin_t *plugin)
+{
+    plugin_set_state(plugin, MOOR_COMPONENT_DECLINED, moor_last_error());
+    moor_log(MOOR_LOG_INFO, "%s component %s declines: %s", plugin->stamp.framework, plugin->stamp.name,
+             plugin->reason);
+}
+
+moor_status_t select_query(plugin_t *plugin, const moor_config_t *config)
+{
+    unsigned serial = error_serial();
+    moor_status_t status = plugin->component.query ? plugin->component.query(config) : MOOR_SUCCESS;
+    if (status) {
+        moor_fail(status, "%s", error_since(serial, status));
+        select_decline(plugin);
+    } else if (plugin->state == MOOR_COMPONENT_DECLINED) {
+        plugin_set_state(plugin, MOOR_COMPONENT_AVAILABLE, "");
+    }
+    return status;
+}
+
+moor_status_t select_query_default(const framework_t *framework, plugin_t *plugin)
+{
+    moor_config_t *config;
+    moor_status_t status = config_create(&framework->base, &plugin->params, NULL, &config);
+    if (status) {
+        select_decline(plugin);
+        return status;
+    }
+    status = select_query(plugin, config);
+    config_free(config);
+    return status;
+}
+
+void select_explain(const framework_t *framework, char *buffer, size_t size)
+{
+    const setting_t *selection = settings_get(name_of(framework));
+    buffer[0] = '\0';
+    if (selection && selection_of(framework)[0])
+        text_append(buffer, size, "%s=%s (from %s)", name_of(framework), selection->value, selection->source);
+    for (const plugin_t *plugin = plugins_first(); plugin; plugin = plugin->next)
+        if (belongs_to(plugin, framework) &&
+            (plugin->state == MOOR_COMPONENT_DECLINED || plugin->state == MOOR_COMPONENT_FAILED))
+            text_append(buffer, size, "%s%s: %s", buffer[0] ? "; " : "", plugin->stamp.name, plugin->reason);
+    if (!buffer[0])
+        text_append(buffer, size, "no %s component is installed", name_of(framework));
+}

@@ -1,0 +1,52 @@
+/* Chooses among a framework's components. All of it needs the base lock. */
+#ifndef BASE_SELECT_H
+#define BASE_SELECT_H
+
+#include "base/plugin.h"
+
+typedef struct framework {
+    param_group_t selector; /* the parameter <framework>: "a,b", "^a,b" or "none" */
+    param_group_t base;     /* the parameters <framework>_base_* */
+} framework_t;
+
+/* The row of a selector's table. */
+#define SELECTOR_PARAM(what)                                                                      \
+    {                                                                                             \
+        "", MOOR_PARAM_STRING, "", 2,                                                             \
+            "The " what " components to use: a,b for only those, ^a,b for all but those, or none" \
+    }
+
+enum {
+    RANKING_MAX = 64
+};
+
+typedef struct ranking {
+    size_t count;
+    plugin_t *plugins[RANKING_MAX];
+} ranking_t;
+
+/* Fails if a selection is malformed, or asks for a component that is not there. */
+moor_status_t select_check(const framework_t *framework, const char *selection);
+
+/* Loads a plugin if it is this framework's and the selection allows it, and keeps its state in step. */
+bool select_admit(const framework_t *framework, plugin_t *plugin);
+
+/* Loads the components that the selection allows, and ranks them by priority. */
+void select_rank(const framework_t *framework, ranking_t *ranking);
+
+/* Loads this one component, if the selection allows it. */
+moor_status_t select_named(const framework_t *framework, const char *name, plugin_t **plugin);
+
+/* Asks a component whether it can run here, and records the answer. */
+moor_status_t select_query(plugin_t *plugin, const moor_config_t *config);
+
+/* Does so with the process's own settings. */
+moor_status_t select_query_default(const framework_t *framework, plugin_t *plugin);
+
+/* Records that a component can't serve, for the reason in the last error. */
+void select_decline(plugin_t *plugin);
+
+/* Says why none of a framework's components serves. */
+void select_explain(const framework_t *framework, char *buffer, size_t size);
+
+#endif

@@ -1,0 +1,178 @@
+/* Reads the values of parameters, by type. */
+#include "base/value.h"
+
+#include "base/os.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+static span_t skip(span_t text, size_t count)
+{
+    return (span_t){text.start + count, text.length - count};
+}
+
+static bool starts_with_digit(span_t text)
+{
+    return text.length && text.start[0] >= '0' && text.start[0] <= '9';
+}
+
+/* Takes at least one digit from the front of text. */
+static bool take_whole(span_t *text, uint64_t *number)
+{
+    if (!starts_with_digit(*text))
+        return false;
+    for (*number = 0; starts_with_digit(*text); *text = skip(*text, 1))
+        if (__builtin_mul_overflow(*number, 10, number) ||
+            __builtin_add_overflow(*number, text->start[0] - '0', number))
+            return false;
+    return true;
+}
+
+static long double take_fraction(span_t *text)
+{
+    if (!text->length || text->start[0] != '.' || !starts_with_digit(skip(*text, 1)))
+        return 0;
+    long double fraction = 0, weight = 1;
+    for (*text = skip(*text, 1); starts_with_digit(*text); *text = skip(*text, 1)) {
+        weight /= 10;
+        fraction += weight * (text->start[0] - '0');
+    }
+    return fraction;
+}
+
+static const struct unit {
+    const char *name, *spellings;
+} units[] = {{"bytes", "b,byte,bytes"}, {"KiB", "k,kb,kib"}, {"MiB", "m,mb,mib"},
+             {"GiB", "g,gb,gib"},       {"TiB", "t,tb,tib"}, {"PiB", "p,pb,pib"}};
+
+bool size_parse(span_t text, uint64_t *bytes)
+{
+    if (name_is(text, "unlimited")) {
+        *bytes = UINT64_MAX;
+        return true;
+    }
+    uint64_t whole;
+    if (!take_whole(&text, &whole))
+        return false;
+    long double fraction = take_fraction(&text);
+    span_t suffix = span_trim(text);
+    size_t unit = 0;
+    while (suffix.length && list_position(units[unit].spellings, suffix) < 0)
+        if (++unit == COUNT_OF(units))
+            return false;
+    uint64_t scale = UINT64_C(1) << (10 * unit);
+    return !(unit == 0 && fraction > 0) && !__builtin_mul_overflow(whole, scale, bytes) &&
+           !__builtin_add_overflow(*bytes, (uint64_t)(fraction * scale + 0.5L), bytes);
+}
+
+size_text_t size_text(uint64_t bytes)
+{
+    size_text_t out = {"unlimited"};
+    if (bytes == UINT64_MAX)
+        return out;
+    size_t unit = 0;
+    while (unit + 1 < COUNT_OF(units) && bytes >> (10 * (unit + 1)))
+        unit++;
+    uint64_t whole = bytes >> (10 * unit), rest = bytes - (whole << (10 * unit));
+    if (rest)
+        snprintf(out.text, sizeof out.text, "%" PRIu64 ".%u %s", whole, (unsigned)(rest * 10 >> (10 * unit)),
+                 units[unit].name);
+    else
+        snprintf(out.text, sizeof out.text, "%" PRIu64 " %s", whole, units[unit].name);
+    return out;
+}
+
+static bool parse_keyword(const moor_param_t *param, value_t *value)
+{
+    int position = list_position(param->keywords, value->text);
+    const char *cursor = param->keywords;
+    for (int i = 0; i <= position; i++)
+        list_next(&cursor, ',', &value->text);
+    value->number = param->type == MOOR_PARAM_ENUM ? (uint64_t)position : 0;
+    return position >= 0;
+}
+
+static bool parse_number(const moor_param_t *param, value_t *value)
+{
+    span_t rest = value->text;
+    if (parse_keyword(param, value)) {
+        value->number = name_is(rest, "unlimited") ? UINT64_MAX : 0;
+        return true;
+    }
+    bool read = param->type == MOOR_PARAM_SIZE ? size_parse(rest, &value->number)
+                                               : take_whole(&rest, &value->number) && !rest.length;
+    return read && value->number >= param->min && (!param->max || value->number <= param->max);
+}
+
+static bool parse_bool(value_t *value)
+{
+    value->number = list_position("1,true,yes,on,enabled", value->text) >= 0;
+    bool read = value->number || list_position("0,false,no,off,disabled", value->text) >= 0;
+    value->text = span_of(value->number ? "true" : "false");
+    return read;
+}
+
+static bool parse_list(const moor_param_t *param, const char *cursor, value_t *value)
+{
+    span_t item;
+    while (param->keywords && list_next(&cursor, ',', &item)) {
+        int position = list_position(param->keywords, item);
+        if (position < 0 || position >= 64)
+            return false;
+        value->number |= UINT64_C(1) << position;
+    }
+    return true;
+}
+
+static bool parse(const moor_param_t *param, const char *text, value_t *value)
+{
+    *value = (value_t){.text = span_trim(span_of(text))};
+    switch (param->type) {
+    case MOOR_PARAM_INT:
+    case MOOR_PARAM_SIZE:
+        return parse_number(param, value);
+    case MOOR_PARAM_BOOL:
+        return parse_bool(value);
+    case MOOR_PARAM_ENUM:
+        return parse_keyword(param, value);
+    case MOOR_PARAM_LIST:
+        return parse_list(param, text, value);
+    case MOOR_PARAM_STRING:
+        return true;
+    }
+    return false;
+}
+
+static const struct type {
+    const char *name, *allowed, *before_keywords;
+} types[] = {
+    [MOOR_PARAM_INT] = {"int", "a whole number", ", or "},
+    [MOOR_PARAM_SIZE] = {"size", "a size such as 4096, 512K or 1.5G", ", or "},
+    [MOOR_PARAM_BOOL] = {"bool", "true or false (1 or 0)", ", or "},
+    [MOOR_PARAM_ENUM] = {"enum", "one", " of "},
+    [MOOR_PARAM_STRING] = {"string", "text", ", or "},
+    [MOOR_PARAM_LIST] = {"list", "a list", " from "},
+};
+
+const char *value_type_name(moor_param_type_t type)
+{
+    return (size_t)type < COUNT_OF(types) ? types[type].name : NULL;
+}
+
+moor_status_t value_parse(const moor_param_t *param, const char *name, const char *text, const char *source,
+                          value_t *value)
+{
+    if (parse(param, text, value))
+        return MOOR_SUCCESS;
+    char allowed[256] = "";
+    text_append(allowed, sizeof allowed, "%s", types[param->type].allowed);
+    if (param->min || param->max)
+        text_append(allowed, sizeof allowed, " from %" PRIu64, param->min);
+    if (param->max)
+        text_append(allowed, sizeof allowed, " to %" PRIu64, param->max);
+    if (param->keywords)
+        text_append(allowed, sizeof allowed, "%s%s", types[param->type].before_keywords, param->keywords);
+    return moor_fail(MOOR_ERR_BAD_PARAM, "%s can't be '%.*s' (from %s): it takes %s", name,
+                     SPAN_ARGS(span_of(text)), source, allowed);
+}

@@ -1,0 +1,69 @@
+/* What runs in this process, and why. */
+#ifndef MOOR_INFO_H
+#define MOOR_INFO_H
+
+#include <moor/core.h>
+
+typedef enum {
+    MOOR_COMPONENT_AVAILABLE, /* would serve, but another comes first or it has not been needed */
+    MOOR_COMPONENT_SELECTED,  /* serves, or is what an object without hints gets */
+    MOOR_COMPONENT_DECLINED,  /* can't run here */
+    MOOR_COMPONENT_EXCLUDED,  /* left out by its framework's selection parameter */
+    MOOR_COMPONENT_FAILED     /* its plugin could not be loaded */
+} moor_component_state_t;
+
+typedef struct moor_component_info {
+    size_t size;
+    const char *framework;
+    const char *name;
+    const char *version; /* empty if it failed, like summary */
+    const char *summary;
+    const char *path;
+    int priority;
+    moor_component_state_t state;
+    const char *reason; /* why it is not selected; else empty */
+} moor_component_info_t;
+
+typedef struct moor_param_info {
+    size_t size;
+    const char *framework;
+    const char *component; /* "base" for the framework's own */
+    const char *name;      /* in full */
+    const char *type;      /* "int", "size", "bool", "enum", "string" or "list" */
+    const char *value;
+    const char *default_value;
+    const char *source;   /* "default", or where the value was set */
+    const char *keywords; /* the words that it takes, separated by commas; may be empty */
+    const char *help;
+    int level; /* 1-3 for users, 4-6 for tuners, 7-9 for developers */
+    bool writable;
+} moor_param_info_t;
+
+/**
+ * Describes the components, the hooks and every live pool, for people to read.
+ *
+ * It calls line once for each line, without a newline. It loads and queries every component, but installs no
+ * hook. The callback must not create or destroy pools.
+ */
+MOOR_API moor_status_t moor_report(void (*line)(void *context, const char *text), void *context);
+
+/**
+ * Loads and queries every component, and calls each for it, by framework and then by priority.
+ *
+ * The strings last until each returns.
+ */
+MOOR_API moor_status_t moor_component_list(void (*each)(void *context, const moor_component_info_t *info),
+                                           void *context);
+
+/** Gives the word for a state: "selected", "declined" and so on. */
+MOOR_API const char *moor_component_state_name(moor_component_state_t state);
+
+/**
+ * Loads every component, and calls each for every parameter.
+ *
+ * The strings last until each returns.
+ */
+MOOR_API moor_status_t moor_param_list(void (*each)(void *context, const moor_param_info_t *info),
+                                       void *context);
+
+#endif
