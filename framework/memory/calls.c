@@ -1,0 +1,339 @@
+/*
+ * Which system call releases which range. This file runs in hook context.
+ *
+ * Everyone hears before the call, whether or not it will succeed, since many calls fail after doing part of
+ * their work. Where the address stays mapped, another thread may pin the old pages after that report, so the
+ * cache hears again afterwards.
+ */
+#include "framework/memory/calls.h"
+
+#include "base/os.h"
+#include "framework/memory/files.h"
+#include "framework/memory/maps.h"
+#include "framework/memory/report.h"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+#include <sys/uio.h>
+
+/* Older headers lack these. The numbers are the same on every architecture that Moor supports. */
+enum {
+    NR_PROCESS_MADVISE = 440,
+    REMAP_DONTUNMAP = 4
+};
+
+#define REPORT_UNMAP (REPORT_BEFORE | MOOR_REPORT_UNMAPPED)
+#define REPORT_REPLACED (MOOR_REPORT_CACHE | MOOR_REPORT_UNMAPPED)
+
+/* What a call's before leaves for its after. */
+enum {
+    NOTE_LENGTH,
+    NOTE_INODE,
+    NOTE_START,
+    NOTE_END,
+    NOTE_ANY_FILE
+};
+
+static uintptr_t arg(const moor_call_t *call, int index)
+{
+    return (uintptr_t)call->args[index];
+}
+
+/* The kernel rounds lengths up, and refuses an odd address or a range that wraps. */
+static void report_pages(uintptr_t start, size_t length, uint32_t how)
+{
+    size_t page = os_page_size();
+    if (align_down(start, page) == start && length <= UINTPTR_MAX - page - start)
+        memory_report(start, align_up(length, page), how);
+}
+
+/*
+ * On hugetlb the kernel rounds some lengths up to the huge page, whose size only the address hints at: each
+ * level of the page table has one.
+ */
+static size_t huge_length(uintptr_t start, size_t length)
+{
+    size_t page = os_page_size(), entries = page / sizeof(uint64_t), unit = page;
+    for (int level = 0; level < 2 && start % (unit * entries) == 0; level++)
+        unit *= entries;
+    return align_up(length, unit);
+}
+
+static void before_munmap(moor_call_t *call)
+{
+    report_pages(arg(call, 0), arg(call, 1), REPORT_UNMAP);
+}
+
+static void before_brk(moor_call_t *call)
+{
+    if (!arg(call, 0))
+        return;
+    uintptr_t wanted = align_up(arg(call, 0), os_page_size());
+    uintptr_t now = (uintptr_t)os_call(SYS_brk, 0, 0, 0, 0);
+    if (wanted < now)
+        report_pages(wanted, now - wanted, REPORT_UNMAP);
+}
+
+static void before_mmap(moor_call_t *call)
+{
+    uintptr_t start = arg(call, 0), length = arg(call, 1), flags = arg(call, 3);
+    struct stat file = {0};
+    if (!(flags & MAP_ANONYMOUS))
+        os_call(SYS_fstat, call->args[4], (long)&file, 0, 0);
+    call->notes[NOTE_INODE] = file.st_ino;
+    call->notes[NOTE_LENGTH] = 0;
+    if (!(flags & MAP_FIXED) || (flags & MAP_FIXED_NOREPLACE))
+        return;
+    size_t block = (size_t)file.st_blksize; /* on hugetlbfs, the page size */
+    size_t named_size = (size_t)1 << (flags >> MAP_HUGE_SHIFT & MAP_HUGE_MASK);
+    if (flags & MAP_HUGETLB)
+        length = named_size > 1 ? align_up(length, named_size) : huge_length(start, length);
+    else if (block >= 2 << 20 && !(block & (block - 1)) && start % block == 0)
+        length = align_up(length, block);
+    call->notes[NOTE_LENGTH] = length;
+    report_pages(start, length, REPORT_BEFORE);
+}
+
+static void after_mmap(moor_call_t *call, long result)
+{
+    if (call->notes[NOTE_INODE] && !os_failed(result))
+        files_note_mapped(call->notes[NOTE_INODE]);
+    if (call->notes[NOTE_LENGTH])
+        report_pages(arg(call, 0), call->notes[NOTE_LENGTH],
+                     os_failed(result) ? MOOR_REPORT_CACHE : REPORT_REPLACED);
+}
+
+/* The part of the old range that an mremap gives up: all of it if it moves, else the tail. */
+static void report_remapped(const moor_call_t *call, bool moves, uint32_t how)
+{
+    uintptr_t start = arg(call, 0);
+    size_t kept = moves ? 0 : align_up(arg(call, 2), os_page_size());
+    size_t length = how & MOOR_REPORT_UNMAPPED ? arg(call, 1) : huge_length(start, arg(call, 1));
+    if (kept < arg(call, 1))
+        report_pages(start + kept, length - kept, how);
+}
+
+static void before_mremap(moor_call_t *call)
+{
+    uintptr_t flags = arg(call, 3);
+    bool grows = align_up(arg(call, 2), os_page_size()) > align_up(arg(call, 1), os_page_size());
+    files_move_begins();
+    report_remapped(call, (flags & (MREMAP_FIXED | REMAP_DONTUNMAP)) || ((flags & MREMAP_MAYMOVE) && grows),
+                    REPORT_BEFORE);
+    if (flags & MREMAP_FIXED)
+        report_pages(arg(call, 4), huge_length(arg(call, 4), arg(call, 2)), REPORT_BEFORE);
+}
+
+static void after_mremap(moor_call_t *call, long result)
+{
+    uintptr_t flags = arg(call, 3);
+    files_move_ends();
+    if (flags & REMAP_DONTUNMAP)
+        report_remapped(call, true, MOOR_REPORT_CACHE);
+    if (flags & MREMAP_FIXED)
+        report_pages(arg(call, 4), huge_length(arg(call, 4), arg(call, 2)), MOOR_REPORT_CACHE);
+    if (os_failed(result))
+        return;
+    report_remapped(call, result != call->args[0], MOOR_REPORT_UNMAPPED);
+    if (flags & MREMAP_FIXED)
+        report_pages(arg(call, 4), arg(call, 2), MOOR_REPORT_UNMAPPED);
+}
+
+/* Advice that is newer than this list counts as a release. */
+static bool advice_keeps_pages(int advice)
+{
+    enum {
+        LAST_HINT = MADV_WILLNEED,
+        FIRST_MODE = MADV_DONTFORK,
+        POPULATE_WRITE = 23,
+        COLLAPSE = 25,
+        GUARD_REMOVE = 103
+    };
+    return advice <= LAST_HINT || (advice >= FIRST_MODE && advice <= POPULATE_WRITE) || advice == COLLAPSE ||
+           advice == GUARD_REMOVE;
+}
+
+static void report_advice(uintptr_t start, size_t length, int advice, uint32_t how)
+{
+    if (advice_keeps_pages(advice))
+        return;
+    report_pages(start, length, how);
+    if (advice == MADV_REMOVE) /* it punches a hole in the file */
+        files_report_aliases(start, range_end(start, length), how);
+}
+
+static void report_madvise(moor_call_t *call, uint32_t how)
+{
+    report_advice(arg(call, 0), arg(call, 1), (int)call->args[2], how);
+}
+
+/* The kernel reads the vector for us, so that a bad pointer still gives EFAULT. */
+static void report_process_madvise(moor_call_t *call, uint32_t how)
+{
+    int advice = (int)call->args[3];
+    if (advice_keeps_pages(advice) || arg(call, 2) > UIO_MAXIOV)
+        return;
+    long self = os_call(SYS_getpid, 0, 0, 0, 0);
+    for (size_t i = 0; i < arg(call, 2); i++) {
+        struct iovec range = {0}, to = {&range, sizeof range},
+                     from = {(struct iovec *)arg(call, 1) + i, sizeof range};
+        if (os_syscall(SYS_process_vm_readv, (const long[6]){self, (long)&to, 1, (long)&from, 1}) !=
+            sizeof range) {
+            memory_report_everything(how);
+            return;
+        }
+        report_advice((uintptr_t)range.iov_base, range.iov_len, advice, how);
+    }
+}
+
+static void report_remap_file_pages(moor_call_t *call, uint32_t how)
+{
+    report_pages(align_down(arg(call, 0), os_page_size()), arg(call, 1), how);
+}
+
+static uintptr_t shmat_address(const moor_call_t *call)
+{
+    return align_down(arg(call, 1), os_page_size()); /* SHMLBA is the page size */
+}
+
+static void before_shmat(moor_call_t *call)
+{
+    struct shmid_ds segment = {0};
+    if ((call->args[2] & SHM_REMAP) && os_call(SYS_shmctl, call->args[0], IPC_STAT, (long)&segment, 0) == 0)
+        report_pages(shmat_address(call), huge_length(shmat_address(call), segment.shm_segsz), REPORT_BEFORE);
+    call->notes[NOTE_LENGTH] = segment.shm_segsz;
+}
+
+static void after_shmat(moor_call_t *call, long result)
+{
+    report_pages(shmat_address(call), huge_length(shmat_address(call), call->notes[NOTE_LENGTH]),
+                 MOOR_REPORT_CACHE);
+    if (!os_failed(result))
+        report_pages(shmat_address(call), call->notes[NOTE_LENGTH], MOOR_REPORT_UNMAPPED);
+}
+
+/* A segment may be in pieces, each as far from the attach address as it is into the segment. */
+static bool report_segment_piece(void *context, const moor_mapping_t *mapping)
+{
+    if (mapping->start - mapping->offset == (uintptr_t)context && memcmp(mapping->name, "/SYSV", 5) == 0)
+        memory_report(mapping->start, mapping->end - mapping->start, REPORT_UNMAP);
+    return true;
+}
+
+static void before_shmdt(moor_call_t *call)
+{
+    if (!maps_each(report_segment_piece, (void *)arg(call, 0)))
+        memory_report_everything(REPORT_BEFORE);
+}
+
+/* libc makes fallocate with asynchronous cancellation on, which must not strike half-way through a report. */
+static void report_file(const moor_call_t *call, uint32_t how)
+{
+    file_range_t range = {call->notes[NOTE_INODE], call->notes[NOTE_START], call->notes[NOTE_END],
+                          call->notes[NOTE_ANY_FILE]};
+    if (range.start >= range.end)
+        return;
+    uint64_t mask = os_block_signals();
+    files_report(&range, how);
+    os_restore_signals(mask);
+}
+
+/* args[0] is the file: a path if by_name, else a descriptor. For a file that is not mapped, this is one stat.
+ */
+static void before_dropping(moor_call_t *call, bool by_name, uint64_t start, uint64_t end)
+{
+    struct stat file = {0};
+    struct statfs filesystem = {0};
+    long failed = by_name ? os_call(SYS_newfstatat, AT_FDCWD, call->args[0], (long)&file, 0)
+                          : os_call(SYS_fstat, call->args[0], (long)&file, 0, 0);
+    call->notes[NOTE_START] = call->notes[NOTE_END] = 0;
+    if (failed || !files_may_be_mapped(file.st_ino) ||
+        (S_ISREG(file.st_mode) && start >= align_up((uint64_t)file.st_size, os_page_size())))
+        return;
+    os_call(by_name ? SYS_statfs : SYS_fstatfs, call->args[0], (long)&filesystem, 0, 0);
+    call->notes[NOTE_INODE] = file.st_ino;
+    call->notes[NOTE_START] = start;
+    call->notes[NOTE_END] = end;
+    call->notes[NOTE_ANY_FILE] = filesystem.f_type == OVERLAYFS_SUPER_MAGIC;
+    report_file(call, REPORT_BEFORE);
+}
+
+/* The page that has the new end of the file stays. */
+static void before_truncate(moor_call_t *call)
+{
+    before_dropping(call, call->number == SYS_truncate, align_up(arg(call, 1), os_page_size()), UINT64_MAX);
+}
+
+static void before_fallocate(moor_call_t *call)
+{
+    int mode = (int)call->args[1] & ~FALLOC_FL_KEEP_SIZE;
+    bool in_place =
+        mode == FALLOC_FL_PUNCH_HOLE || mode == FALLOC_FL_ZERO_RANGE; /* others shift all that follows */
+    call->notes[NOTE_START] = call->notes[NOTE_END] = 0;
+    if (mode)
+        before_dropping(call, false, arg(call, 2),
+                        in_place ? range_end(arg(call, 2), arg(call, 3)) : UINT64_MAX);
+}
+
+static void after_dropping(moor_call_t *call, long result)
+{
+    (void)result;
+    report_file(call, MOOR_REPORT_CACHE);
+}
+
+/* A row has either before and after, or around, which serves as both. */
+static const struct row {
+    long number;
+    void (*before)(moor_call_t *call);
+    void (*after)(moor_call_t *call, long result);
+    void (*around)(moor_call_t *call, uint32_t how);
+} table[] = {
+    {SYS_munmap, .before = before_munmap},
+    {SYS_mmap, .before = before_mmap, .after = after_mmap},
+    {SYS_madvise, .around = report_madvise},
+    {SYS_brk, .before = before_brk},
+    {SYS_mremap, .before = before_mremap, .after = after_mremap},
+    {NR_PROCESS_MADVISE, .around = report_process_madvise},
+    {SYS_remap_file_pages, .around = report_remap_file_pages},
+    {SYS_shmat, .before = before_shmat, .after = after_shmat},
+    {SYS_shmdt, .before = before_shmdt},
+    {SYS_ftruncate, .before = before_truncate, .after = after_dropping},
+    {SYS_truncate, .before = before_truncate, .after = after_dropping},
+    {SYS_fallocate, .before = before_fallocate, .after = after_dropping},
+};
+
+static const struct row *row_of(long number)
+{
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (table[i].number == number)
+            return &table[i];
+    return NULL;
+}
+
+bool calls_releases(long number)
+{
+    return row_of(number) != NULL;
+}
+
+void calls_before(moor_call_t *call)
+{
+    const struct row *row = row_of(call->number);
+    if (row && row->around)
+        row->around(call, REPORT_BEFORE);
+    else if (row)
+        row->before(call);
+}
+
+void calls_after(moor_call_t *call, long result)
+{
+    const struct row *row = row_of(call->number);
+    if (row && row->around)
+        row->around(call, MOOR_REPORT_CACHE);
+    else if (row && row->after)
+        row->after(call, result);
+}

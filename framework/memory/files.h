@@ -1,0 +1,33 @@
+/* Turns a release of part of a file into releases of addresses. All of it is safe in hook context. */
+#ifndef FRAMEWORK_MEMORY_FILES_H
+#define FRAMEWORK_MEMORY_FILES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct file_range {
+    uint64_t inode;
+    uint64_t start, end;
+    bool any_file; /* /proc may show this file under another inode number */
+} file_range_t;
+
+/* Notes the files that are mapped now. Hooks must be noting the later ones already. */
+void files_note_existing(void);
+
+/* Notes a file, after it has been mapped. */
+void files_note_mapped(uint64_t inode);
+
+/* Surround an mremap, which can carry a mapping past a reader of /proc. */
+void files_move_begins(void);
+void files_move_ends(void);
+
+/* Tells, with no system call, whether a file might be mapped. */
+bool files_may_be_mapped(uint64_t inode);
+
+/* Reports every mapping of the range. */
+void files_report(const file_range_t *range, uint32_t how);
+
+/* Reports every mapping of the pages that shared mappings have between these addresses. */
+void files_report_aliases(uintptr_t start, uintptr_t end, uint32_t how);
+
+#endif

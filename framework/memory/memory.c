@@ -1,0 +1,149 @@
+/* The public calls of the memory framework. */
+#include "framework/memory/memory.h"
+
+#include "base/error.h"
+#include "base/lock.h"
+#include "base/os.h"
+#include "framework/memory/stack.h"
+#include "framework/memory/subscribers.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+/* The watches of one range. A hook's counts stay true only if it never hears an unwatch without its watch. */
+typedef struct watch {
+    uintptr_t start;
+    size_t length;
+    uint8_t watchers;
+    struct watch *older;
+} watch_t;
+
+static void *watches; /* a tsearch tree of each range's first watch; under the base lock */
+
+/* Takes the base lock, with at least one hook running. */
+static moor_status_t enter_with_hooks(void)
+{
+    moor_status_t status = base_enter();
+    if (status)
+        return status;
+    status = memory_start(COVERAGE_LIBC);
+    if (!status && !stack_support())
+        status = moor_fail(MOOR_ERR_NOT_SUPPORTED, "%s", memory_why_unvouched());
+    if (status)
+        base_unlock();
+    return status;
+}
+
+uint32_t moor_memory_support_level(void)
+{
+    if (enter_with_hooks())
+        return 0;
+    uint32_t support = stack_support();
+    base_unlock();
+    return support;
+}
+
+moor_status_t moor_memory_register_release(moor_release_fn *fn, void *cbdata)
+{
+    if (!fn)
+        return fail_literal(MOOR_ERR_BAD_PARAM, "the callback is a null pointer");
+    moor_status_t status = enter_with_hooks();
+    if (status)
+        return status;
+    status = subscribers_add(fn, cbdata, MOOR_REPORT_SUBSCRIBERS);
+    base_unlock();
+    return status;
+}
+
+moor_status_t moor_memory_unregister_release(moor_release_fn *fn, void *cbdata)
+{
+    return subscribers_remove(fn, cbdata);
+}
+
+moor_status_t memory_subscribe_unmaps(moor_release_fn *fn, void *cbdata)
+{
+    return subscribers_add(fn, cbdata, MOOR_REPORT_UNMAPPED);
+}
+
+void memory_unsubscribe_unmaps(moor_release_fn *fn, void *cbdata)
+{
+    subscribers_remove(fn, cbdata);
+}
+
+static int compare_watches(const void *left, const void *right)
+{
+    const watch_t *a = left, *b = right;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    return (a->length > b->length) - (a->length < b->length);
+}
+
+static moor_status_t record_watch(const watch_t *wanted)
+{
+    watch_t *watch = malloc(sizeof *watch);
+    if (!watch)
+        return fail_no_memory();
+    *watch = *wanted;
+    watch_t **first = tsearch(watch, &watches, compare_watches);
+    if (!first) {
+        free(watch);
+        return fail_no_memory();
+    }
+    if (*first != watch) {
+        watch->older = (*first)->older;
+        (*first)->older = watch;
+    }
+    return MOOR_SUCCESS;
+}
+
+moor_status_t moor_memory_watch(const void *addr, size_t length)
+{
+    watch_t watch = {(uintptr_t)addr, length, 0, NULL};
+    moor_status_t status = check_range(addr, length);
+    if (status || (status = enter_with_hooks()))
+        return status;
+    if (!memory_watch(watch.start, length, &watch.watchers))
+        status = MOOR_ERR_NOT_SUPPORTED;
+    else if (watch.watchers)
+        status = record_watch(&watch);
+    if (status)
+        memory_unwatch(watch.start, length, watch.watchers);
+    base_unlock();
+    return status;
+}
+
+void moor_memory_unwatch(const void *addr, size_t length)
+{
+    base_lock();
+    watch_t **first =
+        tfind(&(watch_t){.start = (uintptr_t)addr, .length = length}, &watches, compare_watches);
+    if (first) {
+        watch_t *watch = (*first)->older ? (*first)->older : *first;
+        if (watch == *first)
+            tdelete(watch, &watches, compare_watches);
+        else
+            (*first)->older = watch->older;
+        memory_unwatch(watch->start, watch->length, watch->watchers);
+        free(watch);
+    }
+    base_unlock();
+}
+
+void memory_finalize(void)
+{
+    while (watches) {
+        const watch_t *root = *(watch_t **)watches;
+        moor_memory_unwatch((const void *)root->start, root->length);
+    }
+    stack_stop();
+}
+
+void moor_memory_sync(void)
+{
+    memory_sync(MOOR_REPORT_CACHE | MOOR_REPORT_SUBSCRIBERS);
+}
+
+void memory_in_child(void)
+{
+    subscribers_in_child();
+}

@@ -1,0 +1,56 @@
+/* The memory framework, as the frameworks above it see it. */
+#ifndef FRAMEWORK_MEMORY_MEMORY_H
+#define FRAMEWORK_MEMORY_MEMORY_H
+
+#include "base/select.h"
+
+typedef enum {
+    COVERAGE_LIBC,
+    COVERAGE_ALL
+} coverage_t;
+#define COVERAGE_KEYWORDS "libc,all"
+
+extern const framework_t memory_framework;
+
+/* These need the base lock. */
+
+/* Installs hooks until the coverage, or the process's if that is higher, is met or none is left to try. */
+moor_status_t memory_start(coverage_t coverage);
+bool memory_is_started(void);
+void memory_finalize(void);
+
+/* Brings each component's state up to date, and installs nothing. */
+void memory_survey(void);
+
+/* "malloc-patch: free munmap ...", or why there are no hooks. */
+void memory_describe(char *buffer, size_t size);
+
+size_t memory_subscriber_count(void);
+
+/* These need no lock, once memory_start() has returned. */
+
+/* Why the hooks can vouch for no memory; NULL if they can for some. The text lasts until finalize. */
+const char *memory_why_unvouched(void);
+
+/*
+ * Watches a range, and tells whether every release of it will be heard; if not, the last error says why.
+ * Either way, pass *watchers to memory_unwatch() later.
+ */
+bool memory_watch(uintptr_t start, size_t length, uint8_t *watchers);
+void memory_unwatch(uintptr_t start, size_t length, uint8_t watchers);
+
+/* Whether a hook hears late, so that a lookup needs memory_sync() first. */
+bool memory_hears_late(void);
+void memory_sync(uint32_t how);
+
+/* The cache hears of releases through this function, which runs in hook context. */
+typedef void memory_cache_fn(uintptr_t start, uintptr_t end, bool block);
+void memory_set_cache(memory_cache_fn *fn);
+
+/* A subscriber that hears only of mappings that go. It does not install the hooks. */
+moor_status_t memory_subscribe_unmaps(moor_release_fn *fn, void *cbdata);
+void memory_unsubscribe_unmaps(moor_release_fn *fn, void *cbdata);
+
+void memory_in_child(void);
+
+#endif

@@ -1,0 +1,42 @@
+/* Delivers a release to the cache and then to the subscribers. This file runs in hook context. */
+#include "framework/memory/report.h"
+
+#include "base/os.h"
+#include "framework/memory/memory.h"
+#include "framework/memory/subscribers.h"
+
+#include <stdatomic.h>
+
+static _Atomic(memory_cache_fn *) cache;
+
+void memory_set_cache(memory_cache_fn *fn)
+{
+    atomic_store_explicit(&cache, fn, memory_order_relaxed);
+}
+
+static void deliver(uintptr_t start, size_t length, uint32_t how, bool from_alloc)
+{
+    if (!length)
+        return;
+    uintptr_t end = range_end(start, length);
+    memory_cache_fn *tell_cache = atomic_load_explicit(&cache, memory_order_relaxed);
+    if (tell_cache && (how & MOOR_REPORT_CACHE))
+        tell_cache(start, end, how & MOOR_REPORT_BLOCK);
+    subscribers_call((void *)start, end - start, how, from_alloc);
+}
+
+/* Allocators release through every one of these calls, holes in files included. */
+void memory_report(uintptr_t start, size_t length, uint32_t how)
+{
+    deliver(start, length, how, true);
+}
+
+void memory_report_everything(uint32_t how)
+{
+    memory_report(0, align_down(UINTPTR_MAX, os_page_size()), how & ~MOOR_REPORT_UNMAPPED);
+}
+
+void moor_memory_release_hook(void *buf, size_t length, bool from_alloc)
+{
+    deliver((uintptr_t)buf, length, REPORT_BEFORE | MOOR_REPORT_UNMAPPED, from_alloc);
+}

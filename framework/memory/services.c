@@ -1,0 +1,49 @@
+/* The table of services that the framework hands to a hook component. */
+#include "framework/memory/services.h"
+
+#include "base/os.h"
+#include "framework/memory/calls.h"
+#include "framework/memory/maps.h"
+#include "framework/memory/report.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+
+static long raw_call(const moor_call_t *call)
+{
+    return os_syscall(call->number, call->args);
+}
+
+static int is_valgrind(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size, (void)context;
+    return strstr(object->dlpi_name, "/vgpreload_core-") != NULL;
+}
+
+static const char *foreign_runtime(void)
+{
+    static const struct {
+        const char *symbol, *name;
+    } sanitizers[] = {
+        {"__asan_init", "AddressSanitizer"}, {"__tsan_init", "ThreadSanitizer"},
+        {"__msan_init", "MemorySanitizer"},  {"__hwasan_init", "HWAddressSanitizer"},
+        {"__lsan_enable", "LeakSanitizer"},
+    };
+    for (size_t i = 0; i < COUNT_OF(sanitizers); i++)
+        if (dlsym(RTLD_DEFAULT, sanitizers[i].symbol))
+            return sanitizers[i].name;
+    dlerror(); /* the program must not find our failed look-ups there */
+    return dl_iterate_phdr(is_valgrind, NULL) ? "valgrind" : NULL;
+}
+
+const moor_memory_core_t memory_services = {
+    .size = sizeof memory_services,
+    .releases = calls_releases,
+    .before = calls_before,
+    .after = calls_after,
+    .raw_call = raw_call,
+    .report = memory_report,
+    .each_mapping = maps_each,
+    .foreign_runtime = foreign_runtime,
+};

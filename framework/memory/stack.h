@@ -1,0 +1,11 @@
+/* The hook components that are running. */
+#ifndef FRAMEWORK_MEMORY_STACK_H
+#define FRAMEWORK_MEMORY_STACK_H
+
+#include <stdint.h>
+
+/* Both need the base lock. */
+uint32_t stack_support(void);
+void stack_stop(void);
+
+#endif

@@ -1,0 +1,17 @@
+/* The callbacks that hear of releases. */
+#ifndef FRAMEWORK_MEMORY_SUBSCRIBERS_H
+#define FRAMEWORK_MEMORY_SUBSCRIBERS_H
+
+#include <moor/memory_ops.h>
+
+/* Needs the base lock. hears is MOOR_REPORT_SUBSCRIBERS or MOOR_REPORT_UNMAPPED. */
+moor_status_t subscribers_add(moor_release_fn *fn, void *cbdata, uint32_t hears);
+
+/* Safe in hook context. */
+moor_status_t subscribers_remove(moor_release_fn *fn, void *cbdata);
+void subscribers_call(void *buf, size_t length, uint32_t how, bool from_alloc);
+
+/* Forgets the callbacks that were running in threads which the child does not have. */
+void subscribers_in_child(void);
+
+#endif
