@@ -1,0 +1,84 @@
+/* The process's supply of entries. */
+#include "framework/rcache/entry.h"
+
+#include "base/os.h"
+
+#include <pthread.h>
+
+enum {
+    BATCH = 64
+};
+
+entry_chunk_t *entry_chunks[CHUNKS_MAX];
+
+static pthread_mutex_t shared_mutex = PTHREAD_MUTEX_INITIALIZER;
+static entry_id_t spares;
+static entry_id_t first_unused = 1;
+
+void rcache_shared_lock(void)
+{
+    pthread_mutex_lock(&shared_mutex);
+}
+
+void rcache_shared_unlock(void)
+{
+    pthread_mutex_unlock(&shared_mutex);
+}
+
+uint64_t entry_change(entry_t *entry, uint64_t set, uint64_t clear)
+{
+    uint64_t old = entry_state(entry);
+    while (!atomic_compare_exchange_weak(&entry->state, &old, (old & ~clear) | set))
+        continue;
+    return old;
+}
+
+static bool have_chunk_of(entry_id_t id)
+{
+    size_t chunk = id >> CHUNK_BITS;
+    if (chunk < CHUNKS_MAX && !entry_chunks[chunk])
+        entry_chunks[chunk] = os_map(sizeof(entry_chunk_t));
+    return chunk < CHUNKS_MAX && entry_chunks[chunk];
+}
+
+bool entries_prepare(void)
+{
+    rcache_shared_lock();
+    bool ready = have_chunk_of(0);
+    rcache_shared_unlock();
+    return ready;
+}
+
+static entry_id_t take_one(void)
+{
+    entry_id_t id = spares;
+    if (id) {
+        spares = entry_at(id)->next;
+    } else if (have_chunk_of(first_unused)) {
+        id = first_unused++;
+        entry_at(id)->id = id;
+    }
+    return id;
+}
+
+entry_id_t entries_take(void)
+{
+    entry_id_t chain = 0, *link = &chain;
+    rcache_shared_lock();
+    for (int i = 0; i < BATCH && (*link = take_one()); i++)
+        link = &entry_at(*link)->next;
+    *link = 0;
+    rcache_shared_unlock();
+    return chain;
+}
+
+void entries_give_back(entry_id_t chain)
+{
+    entry_id_t *link = &chain;
+    while (*link)
+        link = &entry_at(*link)->next;
+    rcache_shared_lock();
+    *link = spares;
+    spares = chain;
+    rcache_shared_unlock();
+}

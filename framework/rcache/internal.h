@@ -1,0 +1,62 @@
+/* What the cache's files share. */
+#ifndef FRAMEWORK_RCACHE_INTERNAL_H
+#define FRAMEWORK_RCACHE_INTERNAL_H
+
+#include "framework/rcache/rcache.h"
+
+static inline void cache_lock(rcache_t *cache)
+{
+    pthread_mutex_lock(&cache->mutex);
+}
+
+/* After a fork inside pin or unpin, the child comes back to where the mutex was held, but without it. */
+static inline void cache_unlock(rcache_t *cache)
+{
+    if (!rcache_is_inherited(cache))
+        pthread_mutex_unlock(&cache->mutex);
+}
+
+/* For after a call of the device. It gives false in a child, which must then leave the cache alone. */
+static inline bool cache_lock_again(rcache_t *cache)
+{
+    return !rcache_is_inherited(cache) && pthread_mutex_lock(&cache->mutex) == 0;
+}
+
+static inline bool may_call_device(const rcache_t *cache)
+{
+    return !cache->has_owner_thread || pthread_equal(cache->owner_thread, pthread_self());
+}
+
+/* list.c; each needs the mutex. */
+void list_append(entry_list_t *list, entry_t *entry);
+void list_remove(entry_list_t *list, entry_t *entry);
+entry_t *list_rotate(entry_list_t *list); /* moves the first entry to the end, and gives it */
+
+/* front.c; the first needs the mutex. */
+bool front_fit(rcache_t *cache);
+void front_unmap(rcache_t *cache);
+
+/* lookup.c */
+entry_t *lookup(rcache_t *cache, holder_t *holder, const rcache_request_t *request);
+
+/* invalidate.c; safe in hook context. */
+void invalidate_released(uintptr_t start, uintptr_t end, bool block);
+
+/* Makes an entry dead, with more bits set, and queues it; unless its generation is no longer that of state.
+ */
+void invalidate_entry(entry_t *entry, uint64_t state, uint64_t more);
+
+/* reclaim.c; each needs the mutex, and may drop it to unpin. Afterwards, ask rcache_is_inherited(). */
+void set_aside(rcache_t *cache, entry_t *entry);
+void uncount(rcache_t *cache, entry_t *entry);
+moor_status_t reclaim_if_idle(rcache_t *cache, entry_t *entry);
+void reclaim_dead(rcache_t *cache);
+void reclaim_retry_one(rcache_t *cache);
+
+/* Evicts one idle entry, passing at most patience held ones. Gives its length, or 0. */
+size_t reclaim_oldest(rcache_t *cache, size_t patience);
+
+/* Gives other threads a moment to finish unpinning; false if none is, or the deadline has passed. */
+bool reclaim_wait(rcache_t *cache, uint64_t *deadline);
+
+#endif

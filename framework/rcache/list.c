@@ -1,0 +1,31 @@
+/* Circular lists of entries. */
+#include "framework/rcache/internal.h"
+
+void list_append(entry_list_t *list, entry_t *entry)
+{
+    if (list->count++ == 0) {
+        list->first = entry->next = entry->previous = entry->id;
+        return;
+    }
+    entry_t *first = entry_at(list->first);
+    entry->next = first->id;
+    entry->previous = first->previous;
+    entry_at(first->previous)->next = entry->id;
+    first->previous = entry->id;
+}
+
+void list_remove(entry_list_t *list, entry_t *entry)
+{
+    entry_at(entry->previous)->next = entry->next;
+    entry_at(entry->next)->previous = entry->previous;
+    if (list->first == entry->id)
+        list->first = entry->next;
+    list->count--;
+}
+
+entry_t *list_rotate(entry_list_t *list)
+{
+    entry_t *first = entry_at(list->first);
+    list->first = first->next;
+    return first;
+}

@@ -1,0 +1,76 @@
+/* Finds an entry where the fast path could not. It takes no lock. */
+#include "framework/memory/memory.h"
+#include "framework/rcache/internal.h"
+
+typedef struct search {
+    rcache_t *cache;
+    holder_t *holder;
+    const rcache_request_t *request;
+    entry_t *found;
+} search_t;
+
+/* Takes a hold on the entry if it serves the request. Gives false, which ends a walk, once it has one. */
+static bool consider(void *context, entry_t *entry, uint64_t state)
+{
+    search_t *search = context;
+    const rcache_request_t *request = search->request;
+    if (!(state & ENTRY_READY) || !flags_serve(state, request->flags) ||
+        entry_cache(entry) != search->cache || !entry_covers(entry, request->start, request->length))
+        return true;
+    hold_take(search->holder, entry);
+    uint64_t now = entry_state(entry);
+    if (!(now & ENTRY_READY) || now / ENTRY_GENERATION != state / ENTRY_GENERATION) {
+        rcache_put(entry);
+        return true;
+    }
+    search->found = entry;
+    return false;
+}
+
+/* Two hot entries may share a slot. If each hit wrote it, their threads would slow each other. */
+static void improve_guess(search_t *search, _Atomic entry_id_t *slot, const entry_t *guess)
+{
+    static _Thread_local unsigned clashes;
+    if (!(entry_state(guess) & ENTRY_READY) || ++clashes % 17 == 0)
+        atomic_store_explicit(slot, search->found->id,
+                              memory_order_release); /* pairs with each reader's acquire */
+}
+
+static entry_t *search_once(search_t search)
+{
+    uintptr_t start = search.request->start;
+    _Atomic entry_id_t *slot = rcache_front_slot(search.cache, start);
+    entry_t *guess = entry_at(atomic_load_explicit(slot, memory_order_acquire));
+    if (!consider(&search, guess, entry_state(guess)))
+        return search.found;
+    index_walk(start, start + 1, consider, &search);
+    if (search.found)
+        improve_guess(&search, slot, guess);
+    return search.found;
+}
+
+static bool passes_checks(rcache_t *cache, entry_t *entry)
+{
+    memory_sync(MOOR_REPORT_CACHE);
+    uint64_t state = entry_state(entry);
+    if (!(state & ENTRY_STALE) && cache->owner->check(cache, entry))
+        return true;
+    invalidate_entry(entry, state, ENTRY_STALE);
+    return false;
+}
+
+entry_t *lookup(rcache_t *cache, holder_t *holder, const rcache_request_t *request)
+{
+    entry_t *entry;
+    while ((entry = search_once((search_t){cache, holder, request, NULL}))) {
+        uint64_t state = entry_state(entry);
+        if (!(state & ENTRY_CHECKED) || passes_checks(cache, entry)) {
+            if (!(state & ENTRY_USED))
+                atomic_fetch_or(&entry->state, ENTRY_USED);
+            holder_count_hit(holder, cache->number);
+            return entry;
+        }
+        rcache_put(entry);
+    }
+    return NULL;
+}

@@ -1,0 +1,87 @@
+/* A cache's beginning and end, its counters, and fork. */
+#include "base/error.h"
+#include "framework/memory/memory.h"
+#include "framework/rcache/internal.h"
+
+#include <sys/mman.h>
+
+static rcache_t *caches[CACHES_MAX]; /* by number; under the base lock */
+
+moor_status_t rcache_create(rcache_t *cache)
+{
+    while (caches[cache->number])
+        if (++cache->number == CACHES_MAX)
+            return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "a process can have at most %d pools", CACHES_MAX);
+    if (!entries_prepare() || !index_prepare() || !(cache->gate = os_map(os_page_size())))
+        return fail_no_memory();
+    if (!front_fit(cache)) {
+        os_unmap((void *)cache->gate, os_page_size());
+        return fail_no_memory();
+    }
+    /* This covers a fork that runs no handlers. Where the kernel can't, rcache_after_fork() covers the rest.
+     */
+    os_call(SYS_madvise, (long)cache->gate, (long)os_page_size(), MADV_WIPEONFORK, 0);
+    atomic_store(cache->gate, GATE_OPEN);
+    pthread_mutex_init(&cache->mutex, NULL);
+    cache->hits_before = holders_hits(cache->number);
+    caches[cache->number] = cache;
+    memory_set_cache(invalidate_released);
+    return MOOR_SUCCESS;
+}
+
+/* An inherited cache's entries are abandoned, and still point to it: it keeps its gate, and must not be
+ * freed. */
+void rcache_destroy(rcache_t *cache)
+{
+    caches[cache->number] = NULL;
+    if (rcache_is_inherited(cache))
+        return;
+    front_unmap(cache);
+    entries_give_back(cache->spares);
+    pthread_mutex_destroy(&cache->mutex);
+    os_unmap((void *)cache->gate, os_page_size());
+}
+
+void rcache_count(rcache_t *cache, rcache_counters_t *counters)
+{
+    bool locked = cache_lock_again(cache);
+    *counters = cache->counters;
+    if (locked)
+        cache_unlock(cache);
+    counters->hits = holders_hits(cache->number) - cache->hits_before;
+    counters->misses += atomic_load_explicit(&cache->find_misses, memory_order_relaxed);
+    counters->invalidations = atomic_load_explicit(&cache->invalidations, memory_order_relaxed);
+}
+
+moor_status_t rcache_fail_inherited(void)
+{
+    return fail_literal(MOOR_ERR_FORKED,
+                        "the pool was created before a fork, and belongs to the parent; create a new one");
+}
+
+moor_status_t rcache_check_caller(const rcache_t *cache)
+{
+    if (rcache_is_inherited(cache))
+        return rcache_fail_inherited();
+    if (!may_call_device(cache))
+        return fail_literal(
+            MOOR_ERR_WRONG_THREAD,
+            "only the thread that created this pool may pin or unpin; register the memory there first");
+    return MOOR_SUCCESS;
+}
+
+void rcache_before_fork(void)
+{
+    rcache_shared_lock();
+}
+
+void rcache_after_fork(bool child)
+{
+    if (child) {
+        index_in_child();
+        for (size_t number = 0; number < CACHES_MAX; number++)
+            if (caches[number])
+                atomic_store(caches[number]->gate, 0);
+    }
+    rcache_shared_unlock();
+}
