@@ -1,0 +1,52 @@
+# One make for the whole tree. Each part lists its files in a Makefile.inc of its own.
+ACLOCAL_AMFLAGS = -I m4
+
+WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
+	-Wwrite-strings -Wvla -Wno-missing-field-initializers $(WERROR)
+
+# Hooks may not use dynamic TLS or lazy binding, and cancellation unwinds through them.
+AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden -ftls-model=initial-exec -fasynchronous-unwind-tables $(WARNINGS)
+RESIDENT_LDFLAGS = -Wl,-z,now -Wl,-z,nodelete
+
+# Components, like programs, see only the installed headers.
+COMPONENT_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include
+AM_CPPFLAGS = $(COMPONENT_CPPFLAGS)
+
+# A program that is not installed runs from the build tree, with no wrapper script.
+AM_LDFLAGS = -no-install
+PLUGIN_LDFLAGS = -module -avoid-version $(RESIDENT_LDFLAGS)
+
+pkginclude_HEADERS = include/moor/component.h include/moor/core.h include/moor/info.h include/moor/memory.h \
+	include/moor/memory_ops.h include/moor/moor.h include/moor/mpool.h include/moor/mpool_ops.h \
+	include/moor/uring.h
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = moor.pc
+
+lib_LTLIBRARIES = libmoor.la
+libmoor_la_SOURCES =
+libmoor_la_CPPFLAGS = $(COMPONENT_CPPFLAGS) -I$(top_srcdir) -DMOOR_LIBDIR='"$(libdir)"' \
+	-DMOOR_PLUGIN_SUBDIR='"$(PLUGIN_SUBDIR)"'
+libmoor_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/libmoor.map $(RESIDENT_LDFLAGS)
+libmoor_la_LIBADD = -lltdl
+EXTRA_libmoor_la_DEPENDENCIES = libmoor.map
+
+plugindir = $(libdir)/$(PLUGIN_SUBDIR)
+plugin_LTLIBRARIES =
+bin_PROGRAMS =
+noinst_PROGRAMS =
+EXTRA_DIST = LICENSE README.md autogen.sh docs libmoor.map
+
+include base/Makefile.inc
+include framework/Makefile.inc
+include components/memory/malloc-patch/Makefile.inc
+include components/mpool/host/Makefile.inc
+include components/mpool/uring/Makefile.inc
+include tools/Makefile.inc
+include contrib/Makefile.inc
+include test/Makefile.inc
+
+# The library looks for plugins beside itself, so the build tree gets the shape of an installed one.
+all-local: libmoor.la
+	$(AM_V_at)$(MKDIR_P) .libs/moor plugins/.libs
+	$(AM_V_at)test -e .libs/$(PLUGIN_SUBDIR) || $(LN_S) ../../plugins/.libs .libs/$(PLUGIN_SUBDIR)

@@ -1,0 +1,58 @@
+/* What malloc-patch's shared code and each architecture's file offer one another. */
+#ifndef MALLOC_PATCH_PATCH_H
+#define MALLOC_PATCH_PATCH_H
+
+#include <moor/component.h>
+
+extern const moor_memory_core_t *patch_core;
+
+/* The executable segment of libc or of the loader. */
+typedef struct code {
+    const char *name;
+    uint8_t *start, *end;
+} code_t;
+
+/* One instruction to replace, just ahead of a system call instruction. */
+typedef struct site {
+    uint8_t *address;
+    long number; /* SITE_ANY_CALL in syscall() */
+} site_t;
+
+enum {
+    SITE_ANY_CALL = -1,
+    SITES_MAX = 96,
+    CALL_NUMBERS = 512
+};
+
+/* For the trampoline: which numbers it must pass to patch_dispatch(), which gets the number and six
+ * arguments. */
+extern bool patch_is_hooked[CALL_NUMBERS];
+long patch_dispatch(const long registers[7]);
+
+/* Makes a system call past every hook. */
+long patch_call(long number, long a, long b, long c);
+
+/* Patches every releasing call in libc and the loader, or nothing. */
+moor_status_t patch_install(void);
+
+/* Makes every running thread fetch its instructions anew. */
+void patch_sync_cores(void);
+
+/* Each architecture has these. */
+
+extern const size_t arch_reach;     /* how far a site can jump */
+extern const size_t arch_stub_size; /* the most bytes that a stub takes */
+
+/* Finds the sites of hooked numbers, and gives how many there are, which may be more than room. */
+size_t arch_find_sites(const code_t *code, site_t *sites, size_t room);
+
+/* Finds the site in libc's syscall(). */
+bool arch_find_generic_site(uint8_t *function, site_t *site);
+
+/* Writes the code that does a site's instruction and goes on to the trampoline. */
+void arch_write_stub(uint8_t *stub, const site_t *site);
+
+/* Turns each site into a jump to its stub, so that no thread ever runs half of one. The code is writable. */
+void arch_redirect(const site_t *sites, size_t count, const uint8_t *stubs);
+
+#endif

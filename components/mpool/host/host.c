@@ -1,0 +1,184 @@
+/*
+ * The host pool: ordinary memory, locked with mlock.
+ *
+ * The kernel does not count locks, so this does, for each page and across all pools. A page is unlocked when
+ * its last pin goes, and only if the lock is ours: not if the program had locked it first, and not if it has
+ * been unmapped since, when whatever is there now is someone else's.
+ */
+#include "pages.h"
+
+#include <moor/component.h>
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* A page's word is its number of pins, and this bit. */
+#define OUR_LOCK 0x80000000u
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* keeps the counts in step with the kernel */
+
+static const moor_param_t params[] = {
+    {"cache_host", MOOR_PARAM_BOOL, "false", 4,
+     "Keep idle locks on the program's own memory; they make its madvise and mremap calls fail there"},
+    {0},
+};
+
+typedef struct pages {
+    uintptr_t first, end;
+} pages_t;
+
+static pages_t pages_of(const void *base, size_t length)
+{
+    uintptr_t size = (uintptr_t)getpagesize(), start = (uintptr_t)base;
+    return (pages_t){start / size, (start + length - 1) / size + 1};
+}
+
+/* Gives 0 or an errno. Sanitizers turn libc's mlock into nothing, and its msync is a cancellation point. */
+static int call(long number, pages_t pages, long flags)
+{
+    uintptr_t size = (uintptr_t)getpagesize();
+    return syscall(number, pages.first * size, (pages.end - pages.first) * size, flags) == 0 ? 0 : errno;
+}
+
+/* Takes the next run of pages whose words, under mask, have this value. */
+static bool next_run(pages_t *rest, uint32_t mask, uint32_t value, pages_t *run)
+{
+    while (rest->first < rest->end && (atomic_load(page_word(rest->first)) & mask) != value)
+        rest->first++;
+    run->first = rest->first;
+    while (rest->first < rest->end && (atomic_load(page_word(rest->first)) & mask) == value)
+        rest->first++;
+    run->end = rest->first;
+    return run->first < run->end;
+}
+
+static void claim(pages_t pages)
+{
+    for (uintptr_t page = pages.first; page < pages.end; page++)
+        atomic_fetch_or(page_word(page), OUR_LOCK);
+}
+
+/* MS_INVALIDATE does nothing, but gives EBUSY if a page is locked. */
+static void claim_unlocked(pages_t run)
+{
+    if (call(SYS_msync, run, MS_INVALIDATE) != EBUSY) {
+        claim(run);
+        return;
+    }
+    for (pages_t page = {run.first, run.first + 1}; page.first < run.end; page.first++, page.end++)
+        if (call(SYS_msync, page, MS_INVALIDATE) != EBUSY)
+            claim(page);
+}
+
+/* munlock stops at a hole, and without hooks we do not hear of holes. */
+static void unlock(pages_t run)
+{
+    if (call(SYS_munlock, run, 0) == 0)
+        return;
+    for (pages_t page = {run.first, run.first + 1}; page.first < run.end; page.first++, page.end++)
+        call(SYS_munlock, page, 0);
+}
+
+static void unlock_unpinned(pages_t pages)
+{
+    for (pages_t run; next_run(&pages, UINT32_MAX, OUR_LOCK, &run);) {
+        unlock(run);
+        pages_clear(run.first, run.end, OUR_LOCK);
+    }
+}
+
+/* mlock says ENOMEM both for the limit and for pages that it can't touch. Locking on fault touches none. */
+static moor_status_t fail_lock(pages_t pages, int error)
+{
+    if (error == ENOMEM && call(SYS_mlock2, pages, MLOCK_ONFAULT) == 0)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "it is not accessible: PROT_NONE, or past the end of its file");
+    bool is_limit = error == ENOMEM || error == EAGAIN || error == EPERM;
+    return moor_fail(is_limit ? MOOR_ERR_OUT_OF_RESOURCE : MOOR_ERR_DEVICE, "mlock: %s", strerror(error));
+}
+
+static moor_status_t lock(pages_t pages)
+{
+    if (!pages_reserve(pages.first, pages.end))
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "out of memory for the counts of locked pages");
+    for (pages_t rest = pages, run; next_run(&rest, OUR_LOCK, 0, &run);)
+        claim_unlocked(run);
+    int error = call(SYS_mlock, pages, 0);
+    if (error) {
+        moor_status_t status = fail_lock(pages, error);
+        unlock_unpinned(pages);
+        return status;
+    }
+    for (uintptr_t page = pages.first; page < pages.end; page++)
+        atomic_fetch_add(page_word(page), 1);
+    return MOOR_SUCCESS;
+}
+
+static moor_status_t pin(void *context, void *base, size_t length, uint32_t flags, void **handle)
+{
+    (void)context, (void)flags;
+    if (call(SYS_msync, pages_of(base, length), MS_ASYNC) == ENOMEM)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "it is unmapped, in whole or in part");
+    pthread_mutex_lock(&mutex);
+    moor_status_t status = lock(pages_of(base, length));
+    pthread_mutex_unlock(&mutex);
+    *handle = base;
+    return status;
+}
+
+static moor_status_t unpin(void *context, void *base, size_t length, void *handle)
+{
+    (void)context, (void)handle;
+    pages_t pages = pages_of(base, length);
+    pthread_mutex_lock(&mutex);
+    for (uintptr_t page = pages.first; page < pages.end; page++)
+        atomic_fetch_sub(page_word(page), 1);
+    unlock_unpinned(pages);
+    pthread_mutex_unlock(&mutex);
+    return MOOR_SUCCESS;
+}
+
+/* This runs in hook context. */
+static void unmapped(void *context, void *base, size_t length)
+{
+    (void)context;
+    pages_t pages = pages_of(base, length);
+    pages_clear(pages.first, pages.end, OUR_LOCK);
+}
+
+/* A child inherits no locks. */
+static void start_afresh(void)
+{
+    pthread_mutex_init(&mutex, NULL);
+    pages_forget();
+}
+
+static moor_status_t open_device(const moor_config_t *config, const moor_resource_t *resource,
+                                 moor_mpool_device_t *device)
+{
+    static bool handles_forks; /* pools are opened one at a time */
+    if (resource)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "it takes no resource");
+    if (!handles_forks && pthread_atfork(NULL, NULL, start_afresh) != 0)
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "out of memory");
+    handles_forks = true;
+    if (!moor_config_number(config, "cache_host"))
+        device->traits |= MOOR_TRAIT_NO_IDLE;
+    return MOOR_SUCCESS;
+}
+
+static const moor_mpool_ops_t ops = {
+    .size = sizeof ops,
+    .pin = pin,
+    .unpin = unpin,
+    .traits = MOOR_TRAIT_SHARED_LIMIT,
+    .open = open_device,
+    .unmapped = unmapped,
+};
+
+MOOR_COMPONENT(mpool, host, "host", .version = PACKAGE_VERSION,
+               .summary = "ordinary memory, locked with mlock", .priority = 10, .params = params,
+               .ops = &ops);

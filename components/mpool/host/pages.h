@@ -1,0 +1,23 @@
+/* A word for each page of the address space, in a sparse table that is never freed. */
+#ifndef HOST_PAGES_H
+#define HOST_PAGES_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef _Atomic uint32_t page_word_t;
+
+/* Makes the words of these page numbers exist. One thread at a time may call it. */
+bool pages_reserve(uintptr_t first, uintptr_t end);
+
+/* The word of a reserved page. */
+page_word_t *page_word(uintptr_t page);
+
+/* Clears bits in the words that exist. It is safe in hook context. */
+void pages_clear(uintptr_t first, uintptr_t end, uint32_t bits);
+
+/* Starts afresh, in a child. */
+void pages_forget(void);
+
+#endif

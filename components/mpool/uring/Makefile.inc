@@ -1,0 +1,7 @@
+if HAVE_URING
+plugin_LTLIBRARIES += plugins/mca_mpool_uring.la
+plugins_mca_mpool_uring_la_SOURCES = %D%/uring.c
+plugins_mca_mpool_uring_la_CPPFLAGS = $(COMPONENT_CPPFLAGS) $(URING_CFLAGS)
+plugins_mca_mpool_uring_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_mca_mpool_uring_la_LIBADD = libmoor.la $(URING_LIBS)
+endif

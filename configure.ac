@@ -1,0 +1,45 @@
+AC_INIT([Moor], [0.1.0], [], [moor])
+AC_CONFIG_SRCDIR([include/moor/moor.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CANONICAL_HOST
+AM_INIT_AUTOMAKE([1.14 foreign nostdinc subdir-objects tar-ustar -Wall -Wno-extra-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AS
+AC_PROG_LN_S
+LT_INIT([disable-static dlopen])
+PKG_PROG_PKG_CONFIG
+
+AS_CASE([$host], [x86_64-*-linux-gnu | aarch64-*-linux-gnu], [],
+        [AC_MSG_ERROR([Moor needs Linux with glibc on x86-64 or aarch64, not $host])])
+AM_CONDITIONAL([ARCH_X86_64], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([ARCH_AARCH64], [test "$host_cpu" = aarch64])
+
+moor_abi=`sed -n 's/^#define MOOR_ABI //p' "$srcdir/include/moor/component.h"`
+AC_SUBST([PLUGIN_SUBDIR], [moor/abi-$moor_abi])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors, for Moor's developers])])
+AS_IF([test "x$enable_werror" = xyes], [AC_SUBST([WERROR], [-Werror])])
+
+dnl Before glibc 2.34 these are libraries of their own.
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+
+AC_CHECK_HEADER([ltdl.h], [], [AC_MSG_ERROR([libltdl was not found (Debian: libltdl-dev)])])
+AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:], [AC_MSG_ERROR([libltdl was not found (Debian: libltdl-dev)])])
+
+AS_IF([test "$host_cpu" = x86_64], [moor_why=], [moor_why="it can't patch $host_cpu code"])
+MOOR_PART([MALLOC_PATCH], [memory/malloc-patch])
+MOOR_PACKAGE([URING], [uring], [liburing >= 2.3], [liburing-dev], [mpool/uring])
+MOOR_ROW([mpool/host], [yes])
+MOOR_PACKAGE([CMOCKA], [cmocka], [cmocka], [libcmocka-dev], [tests])
+MOOR_PACKAGE([UCX], [ucx], [ucx-ucs], [libucx-dev], [benchmark of UCX])
+
+AC_CONFIG_FILES([Makefile moor.pc])
+AC_OUTPUT
+
+AS_ECHO(["
+Moor $PACKAGE_VERSION will install under $prefix. Built:$moor_table
+"])

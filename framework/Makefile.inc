@@ -1,0 +1,18 @@
+libmoor_la_SOURCES += \
+	%D%/frameworks.h %D%/init.c %D%/params.c %D%/report.c
+
+libmoor_la_SOURCES += \
+	%D%/memory/calls.c %D%/memory/calls.h %D%/memory/files.c %D%/memory/files.h %D%/memory/maps.c \
+	%D%/memory/maps.h %D%/memory/memory.c %D%/memory/memory.h %D%/memory/report.c %D%/memory/report.h \
+	%D%/memory/selftest.c %D%/memory/selftest.h %D%/memory/services.c %D%/memory/services.h \
+	%D%/memory/stack.c %D%/memory/stack.h %D%/memory/subscribers.c %D%/memory/subscribers.h
+
+libmoor_la_SOURCES += \
+	%D%/rcache/entry.c %D%/rcache/entry.h %D%/rcache/front.c %D%/rcache/holds.c %D%/rcache/holds.h \
+	%D%/rcache/index.c %D%/rcache/index.h %D%/rcache/internal.h %D%/rcache/invalidate.c \
+	%D%/rcache/list.c %D%/rcache/lookup.c %D%/rcache/miss.c %D%/rcache/rcache.c %D%/rcache/rcache.h \
+	%D%/rcache/reclaim.c
+
+libmoor_la_SOURCES += \
+	%D%/mpool/choose.c %D%/mpool/device.c %D%/mpool/mpool.h %D%/mpool/pool.c %D%/mpool/pool.h \
+	%D%/mpool/register.c

@@ -1,0 +1,106 @@
+/* Starts and stops the frameworks, and keeps them whole across fork. */
+#include "base/error.h"
+#include "base/lock.h"
+#include "framework/frameworks.h"
+#include "framework/memory/memory.h"
+#include "framework/mpool/mpool.h"
+
+#include <pthread.h>
+
+const framework_row_t frameworks[] = {
+    {&memory_framework, memory_survey, memory_is_started},
+    {&mpool_framework, mpool_survey, NULL},
+    {0},
+};
+
+static unsigned long init_count;
+
+static void before_fork(void)
+{
+    base_lock();
+    mpool_before_fork();
+}
+
+static void after_fork_in_parent(void)
+{
+    mpool_after_fork(false);
+    base_unlock();
+}
+
+static void after_fork_in_child(void)
+{
+    memory_in_child();
+    mpool_after_fork(true);
+    base_unlock();
+}
+
+static bool forks_are_handled;
+
+static void handle_forks(void)
+{
+    forks_are_handled = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+}
+
+static moor_status_t start(void)
+{
+    moor_config_t *config;
+    moor_status_t status = settings_reload();
+    if (status || (status = params_apply(&config)))
+        return status;
+    status = plugins_find(moor_config_text(config, "component_path"));
+    config_free(config);
+    base_set_running(true);
+    if (status || (status = params_check_all())) {
+        base_set_running(false);
+        plugins_forget();
+        return status;
+    }
+    memory_survey();
+    return MOOR_SUCCESS;
+}
+
+moor_status_t moor_init(void)
+{
+    static pthread_once_t once =
+        PTHREAD_ONCE_INIT; /* outside the lock: a fork holds libc's own while it takes ours */
+    pthread_once(&once, handle_forks);
+    if (!forks_are_handled)
+        return fail_no_memory();
+    base_lock();
+    moor_status_t status = init_count ? MOOR_SUCCESS : start();
+    init_count += status == MOOR_SUCCESS;
+    base_unlock();
+    return status;
+}
+
+static moor_status_t stop(void)
+{
+    size_t pools = 0, subscribers = memory_subscriber_count();
+    for (const moor_mpool_t *pool = mpool_next(NULL); pool; pool = mpool_next(pool))
+        pools++;
+    if (pools || subscribers)
+        return moor_fail(MOOR_ERR_BUSY,
+                         "Moor is still in use (pools: %zu, subscribers: %zu); end those first", pools,
+                         subscribers);
+    mpool_finalize();
+    memory_finalize();
+    plugins_forget();
+    base_set_running(false);
+    return MOOR_SUCCESS;
+}
+
+moor_status_t moor_finalize(void)
+{
+    moor_status_t status = base_enter();
+    if (status)
+        return status;
+    status = init_count == 1 ? stop() : MOOR_SUCCESS;
+    init_count -= status == MOOR_SUCCESS;
+    base_unlock();
+    return status;
+}
+
+const char *moor_version(void)
+{
+    return PACKAGE_VERSION;
+}

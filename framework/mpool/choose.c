@@ -1,0 +1,144 @@
+/* The framework's parameters, and which component a new pool gets. */
+#include "base/error.h"
+#include "base/lock.h"
+#include "framework/memory/memory.h"
+#include "framework/mpool/pool.h"
+
+#include <stdio.h>
+
+static const moor_param_t selector[] = {SELECTOR_PARAM("pool"), {0}};
+
+static const moor_param_t params[] = {
+    {"cache", MOOR_PARAM_ENUM, "auto", 2,
+     "Whether pins are cached: auto, where that is safe; on, the same, but failing where it is not; off, "
+     "never",
+     .keywords = "auto,on,off"},
+    {"max_bytes", MOOR_PARAM_SIZE, "auto", 4,
+     "The most bytes that a pool caches; auto is three quarters of the locked-memory limit",
+     .keywords = "auto"},
+    {"max_count", MOOR_PARAM_INT, "auto", 4,
+     "The most entries that a pool caches; auto is the device's limit", .keywords = "auto,unlimited"},
+    {"coverage", MOOR_PARAM_ENUM, "libc", 5,
+     "Raises memory_base_coverage for the whole process, when a pool is created",
+     .keywords = COVERAGE_KEYWORDS},
+    {"name", MOOR_PARAM_STRING, "", 5, "The pool's name; by default its component's"},
+    {0},
+};
+
+const framework_t mpool_framework = {{"mpool", NULL, selector}, {"mpool", "base", params}};
+
+void mpool_survey(void)
+{
+    ranking_t ranking;
+    select_rank(&mpool_framework, &ranking);
+    const plugin_t *best = NULL;
+    for (size_t i = 0; i < ranking.count; i++) {
+        plugin_t *plugin = ranking.plugins[i];
+        if (select_query_default(&mpool_framework, plugin))
+            continue;
+        char reason[sizeof plugin->reason] = "";
+        if (best)
+            snprintf(reason, sizeof reason, "%s has a higher priority", best->stamp.name);
+        plugin_set_state(plugin, best ? MOOR_COMPONENT_AVAILABLE : MOOR_COMPONENT_SELECTED, reason);
+        best = best ? best : plugin;
+    }
+}
+
+static moor_status_t create_with(plugin_t *plugin, const hints_t *hints, const moor_resource_t *resource,
+                                 moor_mpool_t **pool)
+{
+    moor_config_t *config;
+    moor_status_t status = config_create(&mpool_framework.base, &plugin->params, hints, &config);
+    if (status)
+        return status;
+    if (!resource) /* the caller's device is there, whatever a query would find */
+        status = select_query(plugin, config);
+    if (!status)
+        status = pool_create(plugin, plugin->component.ops, NULL, config, resource, pool);
+    config_free(config);
+    return status;
+}
+
+/* A hint that only some components know narrows the choice to those. */
+static moor_status_t keep_those_that_know(ranking_t *ranking, const hints_t *hints)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < ranking->count; i++)
+        if (config_check_hints(&mpool_framework.base, &ranking->plugins[i]->params, hints) == MOOR_SUCCESS)
+            ranking->plugins[kept++] = ranking->plugins[i];
+    moor_status_t status = ranking->count && !kept ? MOOR_ERR_BAD_PARAM : MOOR_SUCCESS;
+    ranking->count = kept;
+    return status;
+}
+
+static moor_status_t create_with_best(const hints_t *hints, moor_mpool_t **pool)
+{
+    ranking_t ranking;
+    select_rank(&mpool_framework, &ranking);
+    moor_status_t status = keep_those_that_know(&ranking, hints);
+    if (status)
+        return status;
+    for (size_t i = 0; i < ranking.count; i++) {
+        status = create_with(ranking.plugins[i], hints, NULL, pool);
+        if (status == MOOR_SUCCESS || status == MOOR_ERR_BAD_PARAM)
+            return status;
+        select_decline(ranking.plugins[i]);
+    }
+    char why[ERROR_TEXT_MAX];
+    select_explain(&mpool_framework, why, sizeof why);
+    return moor_fail(status == MOOR_ERR_OUT_OF_RESOURCE ? status : MOOR_ERR_NOT_SUPPORTED,
+                     "no pool can be created: %s", why);
+}
+
+static moor_status_t create(const hints_t *hints, const moor_resource_t *resource, moor_mpool_t **pool)
+{
+    if (resource && (resource->size < sizeof *resource || !resource->kind))
+        return fail_literal(MOOR_ERR_BAD_PARAM, "the resource's size or kind is not set");
+    if (resource && hints->component && !name_is(span_of(hints->component), resource->kind))
+        return moor_fail(MOOR_ERR_BAD_PARAM,
+                         "the hints name the component '%s', but the resource is for '%s'", hints->component,
+                         resource->kind);
+    const char *name = resource ? resource->kind : hints->component;
+    if (!name)
+        return create_with_best(hints, pool);
+    plugin_t *plugin;
+    moor_status_t status = select_named(&mpool_framework, name, &plugin);
+    return status ? status : create_with(plugin, hints, resource, pool);
+}
+
+moor_status_t moor_mpool_create(const char *hints, const moor_resource_t *resource, moor_mpool_t **pool)
+{
+    if (!pool)
+        return fail_null("pool");
+    hints_t parsed;
+    moor_status_t status = hints_parse(hints, &parsed);
+    if (status || (status = base_enter()))
+        return status;
+    status = create(&parsed, resource, pool);
+    base_unlock();
+    return status;
+}
+
+moor_status_t moor_mpool_create_custom(const char *hints, const moor_mpool_ops_t *ops, void *context,
+                                       moor_mpool_t **pool)
+{
+    if (!ops || !pool)
+        return fail_null(ops ? "pool" : "ops");
+    hints_t parsed;
+    moor_status_t status = hints_parse(hints, &parsed);
+    if (!status && parsed.component)
+        status = moor_fail(
+            MOOR_ERR_BAD_PARAM,
+            "a custom pool has no component, but the hints name '%s'; write name=%s to name the pool",
+            parsed.component, parsed.component);
+    if (status || (status = base_enter()))
+        return status;
+    moor_config_t *config;
+    status = config_create(&mpool_framework.base, NULL, &parsed, &config);
+    if (!status) {
+        status = pool_create(NULL, ops, context, config, NULL, pool);
+        config_free(config);
+    }
+    base_unlock();
+    return status;
+}

@@ -1,0 +1,74 @@
+/* Stands between a pool's cache and its device: calls the ops, and words their failures. */
+#include "base/error.h"
+#include "base/lock.h"
+#include "base/value.h"
+#include "framework/mpool/pool.h"
+
+static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+
+void mpool_finalize(void)
+{
+    atomic_flag_clear(&has_warned);
+}
+
+static moor_status_t explain(const moor_mpool_t *pool, const char *verb, const entry_t *entry,
+                             moor_status_t status, unsigned serial)
+{
+    if (status == MOOR_SUCCESS)
+        return status;
+    return moor_fail(status < 0 ? status : MOOR_ERR_DEVICE, "pool %s can't %s %zu bytes at %p: %s",
+                     pool->name, verb, entry_length(entry), (void *)entry_base(entry),
+                     error_since(serial, status));
+}
+
+static moor_status_t pin(rcache_t *cache, entry_t *entry, const rcache_request_t *request)
+{
+    const moor_mpool_t *pool = pool_of(cache);
+    unsigned serial = error_serial();
+    entry->handle = NULL;
+    moor_status_t status = pool->ops.pin(pool->device.context, (void *)request->pin_start,
+                                         request->pin_length, request->flags & PIN_FLAGS, &entry->handle);
+    return explain(pool, "pin", entry, status, serial);
+}
+
+static moor_status_t unpin(rcache_t *cache, entry_t *entry)
+{
+    const moor_mpool_t *pool = pool_of(cache);
+    unsigned serial = error_serial();
+    moor_status_t status =
+        pool->ops.unpin(pool->device.context, (void *)entry_base(entry), entry_length(entry), entry->handle);
+    return explain(pool, "unpin", entry, status, serial);
+}
+
+static bool check(rcache_t *cache, entry_t *entry)
+{
+    return !rcache_is_inherited(cache) && !(entry_state(entry) & ENTRY_STALE);
+}
+
+static moor_status_t unvouched(rcache_t *cache)
+{
+    const moor_mpool_t *pool = pool_of(cache);
+    if (pool->mode == CACHE_ON)
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED,
+                         "mpool_base_cache is on, but this memory can't be cached: %s", moor_last_error());
+    if (!atomic_flag_test_and_set(&has_warned))
+        moor_log(MOOR_LOG_WARNING, "pool %s pins memory without caching it, which is slower: %s", pool->name,
+                 moor_last_error());
+    return MOOR_SUCCESS;
+}
+
+/* The base lock keeps the other pools alive. */
+static bool evict_elsewhere(rcache_t *cache, size_t bytes)
+{
+    const moor_mpool_t *pool = pool_of(cache);
+    if (!pool_has(pool, MOOR_TRAIT_SHARED_LIMIT))
+        return false;
+    bool progress = false;
+    base_lock();
+    for (moor_mpool_t *other = mpool_next(NULL); other && !progress; other = mpool_next(other))
+        progress = other != pool && other->ops.pin == pool->ops.pin && rcache_evict(&other->cache, bytes);
+    base_unlock();
+    return progress;
+}
+
+const rcache_owner_t pool_cache_owner = {pin, unpin, check, unvouched, evict_elsewhere};

@@ -1,0 +1,20 @@
+/* The mpool framework, as the frameworks above it see it. All of it needs the base lock. */
+#ifndef FRAMEWORK_MPOOL_MPOOL_H
+#define FRAMEWORK_MPOOL_MPOOL_H
+
+#include "base/select.h"
+
+extern const framework_t mpool_framework;
+
+/* Queries every component, and marks the one that a pool without hints would get. */
+void mpool_survey(void);
+
+/* The live pools, oldest first; NULL starts and ends the walk. */
+moor_mpool_t *mpool_next(const moor_mpool_t *pool);
+
+void mpool_finalize(void);
+
+void mpool_before_fork(void);
+void mpool_after_fork(bool child);
+
+#endif

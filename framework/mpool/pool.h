@@ -1,0 +1,46 @@
+/* A pool, as the framework's files share it. */
+#ifndef FRAMEWORK_MPOOL_POOL_H
+#define FRAMEWORK_MPOOL_POOL_H
+
+#include "framework/mpool/mpool.h"
+#include "framework/rcache/rcache.h"
+
+#define TRAITS_KNOWN \
+    (MOOR_TRAIT_NO_HOOKS | MOOR_TRAIT_OWNER_THREAD | MOOR_TRAIT_NO_IDLE | MOOR_TRAIT_SHARED_LIMIT)
+
+typedef enum {
+    CACHE_AUTO,
+    CACHE_ON,
+    CACHE_OFF
+} cache_mode_t;
+
+/* Outside its cache, nothing but next changes while it lives. */
+struct moor_mpool {
+    rcache_t cache; /* first, so that a hit need not add an offset */
+    moor_mpool_ops_t ops;
+    moor_mpool_device_t device;
+    const plugin_t *plugin; /* NULL for a custom pool */
+    cache_mode_t mode;
+    char name[64];
+    moor_mpool_t *next; /* under the base lock */
+};
+
+static inline moor_mpool_t *pool_of(rcache_t *cache)
+{
+    return (moor_mpool_t *)cache;
+}
+
+static inline bool pool_has(const moor_mpool_t *pool, uint32_t trait)
+{
+    return pool->device.traits & trait;
+}
+
+/* Needs the base lock. Opens the device and makes the pool live. plugin is NULL for a custom pool. */
+moor_status_t pool_create(const plugin_t *plugin, const moor_mpool_ops_t *ops, void *context,
+                          const moor_config_t *config, const moor_resource_t *resource,
+                          moor_mpool_t **created);
+
+/* How a pool's cache reaches its device. */
+extern const rcache_owner_t pool_cache_owner;
+
+#endif

@@ -1,0 +1,132 @@
+/* The public calls that take, use and give up registrations. */
+#include "base/error.h"
+#include "base/sized.h"
+#include "base/value.h"
+#include "framework/memory/memory.h"
+#include "framework/mpool/pool.h"
+
+#define FLAGS_KNOWN (PIN_FLAGS | MOOR_REG_CACHE_BYPASS | MOOR_REG_PERSIST)
+
+static moor_status_t check_flags(uint32_t flags)
+{
+    if (flags & ~FLAGS_KNOWN)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "unknown flag bits: %#x", flags & ~FLAGS_KNOWN);
+    if ((flags & MOOR_REG_CACHE_BYPASS) && (flags & MOOR_REG_PERSIST))
+        return fail_literal(MOOR_ERR_BAD_PARAM, "the flags CACHE_BYPASS and PERSIST contradict each other");
+    return MOOR_SUCCESS;
+}
+
+static moor_status_t make_request(const moor_mpool_t *pool, const void *addr, size_t length, uint32_t flags,
+                                  rcache_request_t *request)
+{
+    moor_status_t status = check_range(addr, length);
+    if (status || (status = check_flags(flags)))
+        return status;
+    if (flags & (MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC))
+        flags |= MOOR_ACCESS_LOCAL_WRITE;
+    size_t unit = flags & MOOR_REG_CACHE_BYPASS ? 1 : os_page_size();
+    uintptr_t start = align_down((uintptr_t)addr, unit);
+    *request = (rcache_request_t){
+        .start = (uintptr_t)addr,
+        .length = length,
+        .pin_start = start,
+        .pin_length = align_up((uintptr_t)addr + length, unit) - start,
+        .flags = flags,
+        .needs_hooks = !pool_has(pool, MOOR_TRAIT_NO_HOOKS),
+        .keep_idle = !pool_has(pool, MOOR_TRAIT_NO_IDLE),
+    };
+    return MOOR_SUCCESS;
+}
+
+static __attribute__((noinline)) moor_status_t
+register_slowly(moor_mpool_t *pool, const void *addr, size_t length, uint32_t flags, moor_reg_t **reg)
+{
+    rcache_finish_try();
+    if (!pool || !reg)
+        return fail_null(pool ? "reg" : "pool");
+    rcache_request_t request;
+    moor_status_t status = make_request(pool, addr, length, flags, &request);
+    if (status)
+        return status;
+    if (request.pin_length > pool->device.max_length)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "pool %s can't pin %zu bytes at once: its device's limit is %s",
+                         pool->name, request.pin_length, size_text(pool->device.max_length).text);
+    return rcache_get(&pool->cache, &request, reg);
+}
+
+static __attribute__((noinline)) moor_status_t find_slowly(moor_mpool_t *pool, const void *addr,
+                                                           size_t length, uint32_t flags, moor_reg_t **reg)
+{
+    rcache_finish_try();
+    if (!pool || !reg)
+        return fail_null(pool ? "reg" : "pool");
+    rcache_request_t request;
+    moor_status_t status = make_request(pool, addr, length, flags, &request);
+    return status ? status : rcache_find(&pool->cache, &request, reg);
+}
+
+moor_status_t moor_mpool_register(moor_mpool_t *pool, const void *addr, size_t length, uint32_t flags,
+                                  moor_reg_t **reg)
+{
+    if (LIKELY(pool && reg && rcache_try_hit(&pool->cache, (uintptr_t)addr, length, flags, reg)))
+        return MOOR_SUCCESS;
+    return register_slowly(pool, addr, length, flags, reg);
+}
+
+moor_status_t moor_mpool_find(moor_mpool_t *pool, const void *addr, size_t length, uint32_t flags,
+                              moor_reg_t **reg)
+{
+    if (LIKELY(pool && reg && rcache_try_hit(&pool->cache, (uintptr_t)addr, length, flags, reg)))
+        return MOOR_SUCCESS;
+    return find_slowly(pool, addr, length, flags, reg);
+}
+
+moor_status_t moor_mpool_release_memory(moor_mpool_t *pool, const void *addr, size_t length)
+{
+    moor_status_t status = pool ? check_range(addr, length) : fail_null("pool");
+    if (!status)
+        rcache_invalidate(&pool->cache, (uintptr_t)addr, (uintptr_t)addr + length);
+    return status;
+}
+
+moor_status_t moor_mpool_flush(moor_mpool_t *pool)
+{
+    return pool ? rcache_flush(&pool->cache) : fail_null("pool");
+}
+
+void moor_reg_release(moor_reg_t *reg)
+{
+    if (LIKELY(reg))
+        rcache_put(reg);
+}
+
+moor_status_t moor_reg_deregister(moor_reg_t *reg)
+{
+    return reg ? rcache_put_last(reg, true) : fail_null("reg");
+}
+
+void *moor_reg_handle(const moor_reg_t *reg)
+{
+    return reg ? reg->handle : NULL;
+}
+
+bool moor_reg_is_valid(const moor_reg_t *reg)
+{
+    if (!reg || rcache_is_inherited(entry_cache(reg)))
+        return false;
+    memory_sync(MOOR_REPORT_CACHE);
+    return !(entry_state(reg) & ENTRY_STALE);
+}
+
+moor_status_t moor_reg_query(const moor_reg_t *reg, moor_reg_info_t *info)
+{
+    if (!reg)
+        return fail_null("reg");
+    moor_reg_info_t ours = {
+        .pool = pool_of(entry_cache(reg)),
+        .base = (void *)entry_base(reg),
+        .length = entry_length(reg),
+        .flags = entry_state(reg) & ENTRY_FLAGS,
+    };
+    return sized_write(info, &ours, sizeof ours);
+}

@@ -1,0 +1,182 @@
+/* Checks settings against the parameters of every framework and component, and lists those. */
+#include "base/error.h"
+#include "base/lock.h"
+#include "base/log.h"
+#include "base/value.h"
+#include "framework/frameworks.h"
+
+#include <string.h>
+
+static const moor_param_t params[] = {
+    {"component_path", MOOR_PARAM_STRING, "", 3,
+     "Folders to search for plugins ahead of the installed one, separated by colons"},
+    {"verbose", MOOR_PARAM_INT, "1", 3,
+     "What is written to standard error: 0, nothing; 1, warnings; 2, the choice of components; 3 or more, "
+     "everything"},
+    {0},
+};
+
+const param_group_t mca_base_params = {"mca", "base", params};
+
+moor_status_t params_apply(moor_config_t **config)
+{
+    moor_config_t *values;
+    moor_status_t status = config_create(&mca_base_params, NULL, NULL, &values);
+    if (status)
+        return status;
+    log_set_level(moor_config_number(values, "verbose") < MOOR_LOG_DEBUG
+                      ? (unsigned)moor_config_number(values, "verbose")
+                      : MOOR_LOG_DEBUG);
+    if (config)
+        *config = values;
+    else
+        config_free(values);
+    return MOOR_SUCCESS;
+}
+
+typedef struct known {
+    const moor_param_t *param;  /* NULL if the name is unknown, or its component can't be loaded */
+    const framework_row_t *row; /* NULL for mca_base */
+    bool is_selector, has_component;
+    suggestion_t suggestion;
+} known_t;
+
+static bool belongs_to(const char *name, const plugin_t *plugin)
+{
+    char prefix[sizeof plugin->stamp + 2] = "";
+    text_append(prefix, sizeof prefix, "%s_%s_", plugin->stamp.framework, plugin->stamp.name);
+    return name_starts_with(name, prefix);
+}
+
+/* Loads only the component that the name points to, and only if the selection allows it. */
+static void find_in_components(const char *name, known_t *known)
+{
+    const framework_t *framework = known->row->framework;
+    for (plugin_t *plugin = plugins_first(); plugin && !known->param; plugin = plugin->next) {
+        if (strcmp(plugin->stamp.framework, framework->base.framework) != 0 || !belongs_to(name, plugin))
+            continue;
+        if (select_admit(framework, plugin))
+            known->param = param_find(&plugin->params, name, &known->suggestion);
+        else
+            known->has_component |=
+                plugin_named(plugin->stamp.framework, span_of(plugin->stamp.name)) == plugin;
+    }
+}
+
+static void find(const char *name, known_t *known)
+{
+    *known = (known_t){.suggestion.name = span_of(name)};
+    known->param = param_find(&mca_base_params, name, &known->suggestion);
+    for (const framework_row_t *row = frameworks; row->framework && !known->param; row++) {
+        known->row = row;
+        known->param = param_find(&row->framework->selector, name, &known->suggestion);
+        known->is_selector = known->param != NULL;
+        if (!known->param)
+            known->param = param_find(&row->framework->base, name, &known->suggestion);
+        if (!known->param)
+            find_in_components(name, known);
+    }
+}
+
+static moor_status_t check_value(const known_t *known, const char *name, const char *value,
+                                 const char *source)
+{
+    if (!known->param)
+        return MOOR_SUCCESS;
+    if (!known->is_selector)
+        return value_parse(known->param, name, value, source, &(value_t){0});
+    moor_status_t status = select_check(known->row->framework, value);
+    if (status == MOOR_ERR_NOT_FOUND && !base_is_running()) /* plugins have not been looked for yet */
+        return MOOR_SUCCESS;
+    if (status)
+        moor_fail(status, "%s can't be '%.*s' (from %s): %s", name, SPAN_ARGS(span_of(value)), source,
+                  moor_last_error());
+    return status;
+}
+
+moor_status_t params_check_all(void)
+{
+    for (setting_t *setting = settings_first(); setting; setting = setting->next) {
+        if (setting != settings_get(setting->name))
+            continue;
+        known_t known;
+        find(setting->name, &known);
+        moor_status_t status = check_value(&known, setting->name, setting->value, setting->source);
+        if (status)
+            return status;
+        if (!known.param && !known.has_component && !setting->warned) {
+            moor_log(MOOR_LOG_WARNING, "unknown parameter %s (from %s)%s", setting->name, setting->source,
+                     known.suggestion.text);
+            setting->warned = true;
+        }
+    }
+    return MOOR_SUCCESS;
+}
+
+static bool is_writable(const framework_row_t *row, const moor_param_t *param)
+{
+    if (!base_is_running())
+        return true;
+    if (!row)
+        return strcmp(param->name, "verbose") == 0;
+    return !row->is_settled || !row->is_settled();
+}
+
+static moor_status_t set(const char *name, const char *value)
+{
+    static const char source[] = "moor_param_set";
+    known_t known;
+    find(name, &known);
+    moor_status_t status = value ? check_value(&known, name, value, source) : MOOR_SUCCESS;
+    if (status)
+        return status;
+    if (known.param && !is_writable(known.row, known.param))
+        return moor_fail(MOOR_ERR_BUSY, "%s can no longer take effect; set it before %s", name,
+                         known.row ? "the first pool or subscriber" : "moor_init");
+    status = settings_put(RANK_CALL, span_of(name), value, source);
+    if (!status &&
+        base_is_running()) { /* for the new level of verbosity, and the warning of an unknown name */
+        params_apply(NULL);
+        params_check_all();
+    }
+    return status;
+}
+
+moor_status_t moor_param_set(const char *name, const char *value)
+{
+    if (!name || !name[0])
+        return fail_literal(MOOR_ERR_BAD_PARAM, "the parameter's name is null or empty");
+    base_lock();
+    moor_status_t status = set(name, value);
+    base_unlock();
+    return status;
+}
+
+typedef struct listing {
+    void (*each)(void *context, const moor_param_info_t *info);
+    void *context;
+} listing_t;
+
+static void list_group(const listing_t *listing, const framework_row_t *row, const param_group_t *group)
+{
+    for (const moor_param_t *param = group->params; param->name; param++)
+        param_describe(group, param, is_writable(row, param), listing->each, listing->context);
+}
+
+moor_status_t moor_param_list(void (*each)(void *context, const moor_param_info_t *info), void *context)
+{
+    moor_status_t status = each ? base_enter() : fail_null("each");
+    if (status)
+        return status;
+    listing_t listing = {each, context};
+    list_group(&listing, NULL, &mca_base_params);
+    for (const framework_row_t *row = frameworks; row->framework; row++) {
+        list_group(&listing, row, &row->framework->selector);
+        list_group(&listing, row, &row->framework->base);
+        for (plugin_t *plugin = plugins_first(); plugin; plugin = plugin->next)
+            if (select_admit(row->framework, plugin))
+                list_group(&listing, row, &plugin->params);
+    }
+    base_unlock();
+    return MOOR_SUCCESS;
+}

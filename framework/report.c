@@ -1,0 +1,138 @@
+/* Tells what runs here, and why: as records, and as lines for people. */
+#include "base/error.h"
+#include "base/lock.h"
+#include "base/os.h"
+#include "base/value.h"
+#include "framework/frameworks.h"
+#include "framework/memory/memory.h"
+#include "framework/mpool/mpool.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef void component_fn(void *context, const moor_component_info_t *info);
+
+static void describe(const plugin_t *plugin, component_fn *each, void *context)
+{
+    moor_component_info_t info = {
+        .size = sizeof info,
+        .framework = plugin->stamp.framework,
+        .name = plugin->stamp.name,
+        .version = plugin->loaded ? plugin->component.version : "",
+        .summary = plugin->loaded ? plugin->component.summary : "",
+        .path = plugin->path,
+        .priority = plugin->priority,
+        .state = plugin->state,
+        .reason = plugin->reason,
+    };
+    each(context, &info);
+}
+
+/* A walk of the list for each priority in turn; there are few. */
+static void describe_framework(const char *framework, component_fn *each, void *context)
+{
+    for (int64_t priority = INT64_MAX, next; priority != INT64_MIN; priority = next) {
+        next = INT64_MIN;
+        for (const plugin_t *plugin = plugins_first(); plugin; plugin = plugin->next) {
+            if (strcmp(plugin->stamp.framework, framework) != 0)
+                continue;
+            if (plugin->priority == priority)
+                describe(plugin, each, context);
+            else if (plugin->priority < priority && plugin->priority > next)
+                next = plugin->priority;
+        }
+    }
+}
+
+moor_status_t moor_component_list(component_fn *each, void *context)
+{
+    moor_status_t status = each ? base_enter() : fail_null("each");
+    if (status)
+        return status;
+    for (const framework_row_t *row = frameworks; row->framework; row++) {
+        row->survey();
+        describe_framework(row->framework->base.framework, each, context);
+    }
+    base_unlock();
+    return MOOR_SUCCESS;
+}
+
+typedef struct report {
+    void (*line)(void *context, const char *text);
+    void *context;
+    const char *framework; /* of the last component */
+} report_t;
+
+__attribute__((format(printf, 2, 3))) static void say(const report_t *report, const char *format, ...)
+{
+    char text[ERROR_TEXT_MAX], escaped[2 * ERROR_TEXT_MAX];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    text_escape(escaped, sizeof escaped, text);
+    report->line(report->context, escaped);
+}
+
+const char *moor_component_state_name(moor_component_state_t state)
+{
+    static const char *const names[] = {"available", "selected", "declined", "excluded", "failed"};
+    return (size_t)state < COUNT_OF(names) ? names[state] : "unknown";
+}
+
+static void say_component(void *context, const moor_component_info_t *info)
+{
+    report_t *report = context;
+    if (strcmp(report->framework, info->framework) != 0)
+        say(report, "Components of %s:", info->framework);
+    report->framework = info->framework;
+    char priority[16] = "-";
+    if (info->version[0])
+        snprintf(priority, sizeof priority, "%d", info->priority);
+    say(report, "  %-13s %3s  %s: %s", info->name, priority, moor_component_state_name(info->state),
+        info->reason[0] ? info->reason : info->summary);
+}
+
+static void say_pool(const report_t *report, const moor_mpool_t *pool)
+{
+    moor_mpool_info_t info = {.size = sizeof info};
+    moor_mpool_query(pool, &info);
+    say(report, "Pool %s (%s): %s%s", info.name, info.component,
+        info.caching ? "caching" : "not caching: ", info.reason);
+    say(report, "  pinned %zu (%s), cached %zu (%s of %s)", info.pinned_count,
+        size_text(info.pinned_bytes).text, info.cached_count, size_text(info.cached_bytes).text,
+        size_text(info.max_bytes).text);
+    say(report,
+        "  hits %" PRIu64 ", misses %" PRIu64 ", uncached %" PRIu64 ", invalidations %" PRIu64
+        ", evictions %" PRIu64,
+        info.hits, info.misses, info.uncached, info.invalidations, info.evictions);
+    say(report, "  pins %" PRIu64 ", unpins %" PRIu64 ", failed unpins %" PRIu64, info.pins, info.unpins,
+        info.unpin_failures);
+}
+
+static void say_if_set(void *context, const moor_param_info_t *info)
+{
+    if (strcmp(info->source, "default") != 0)
+        say(context, "Parameter %s = %s (from %s)", info->name, info->value, info->source);
+}
+
+moor_status_t moor_report(void (*line)(void *context, const char *text), void *context)
+{
+    moor_status_t status = line ? base_enter() : fail_null("line");
+    if (status)
+        return status;
+    report_t report = {line, context, ""};
+    char hooks[ERROR_TEXT_MAX];
+    say(&report, "Moor %s", moor_version());
+    moor_component_list(say_component, &report);
+    memory_describe(hooks, sizeof hooks);
+    say(&report, "Hooks: %s", hooks);
+    say(&report, "Locked-memory limit: %s", size_text(os_locked_memory_limit()).text);
+    moor_param_list(say_if_set, &report);
+    for (const moor_mpool_t *pool = mpool_next(NULL); pool; pool = mpool_next(pool))
+        say_pool(&report, pool);
+    base_unlock();
+    return MOOR_SUCCESS;
+}
