@@ -1,0 +1,5 @@
+# shellcheck shell=bash
+# Times the cache beside UCX's.
+need libucx-dev
+build default
+test/bench/compare build/default/test/bench

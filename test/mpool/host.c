@@ -1,0 +1,116 @@
+/* The host pool, by the kernel's account of what is locked. */
+#include "support.h"
+
+#include <sys/syscall.h>
+
+static moor_mpool_t *host_pool(const char *hints)
+{
+    moor_mpool_t *pool = NULL;
+    assert_ok(moor_mpool_create(hints, NULL, &pool));
+    return pool;
+}
+
+static moor_reg_t *hold(moor_mpool_t *pool, const void *addr, size_t count)
+{
+    moor_reg_t *reg = NULL;
+    assert_ok(moor_mpool_register(pool, addr, count * PAGE, 0, &reg));
+    return reg;
+}
+
+#define assert_locked(count) assert_int_equal(process_bytes("VmLck"), (count)*PAGE)
+
+static void idle_locks_are_kept_only_on_request(void **state)
+{
+    moor_mpool_t *plain = host_pool("host"), *keeping = host_pool("host,cache_host=1");
+    char *pages = map_pages(4);
+    moor_reg_t *reg = hold(plain, pages, 4);
+    assert_locked(4);
+    moor_reg_release(reg);
+    assert_locked(0);
+    assert_contains(info_of(plain).reason, "cache_host=1");
+    moor_reg_release(hold(keeping, pages, 4));
+    assert_locked(4);
+    assert_ok(moor_mpool_destroy(keeping));
+    assert_locked(0);
+    assert_ok(moor_mpool_destroy(plain));
+}
+
+static void overlapping_pins_keep_each_others_pages_even_across_pools(void **state)
+{
+    moor_mpool_t *first = host_pool("host"), *second = host_pool("host");
+    char *pages = map_pages(12);
+    moor_reg_t *low = hold(first, pages, 8), *high = hold(second, pages + 4 * PAGE, 8);
+    assert_locked(12);
+    moor_reg_release(low);
+    assert_locked(8);
+    moor_reg_release(high);
+    assert_locked(0);
+    assert_ok(moor_mpool_destroy(first));
+    assert_ok(moor_mpool_destroy(second));
+}
+
+static void what_was_unmapped_is_not_unlocked_but_the_rest_is(void **state)
+{
+    moor_mpool_t *pool = host_pool("host");
+    char *pages = map_pages(8);
+    moor_reg_t *old = hold(pool, pages, 8);
+    munmap(pages + 2 * PAGE, 2 * PAGE);
+    assert_int_equal(syscall(SYS_mlock, map_at(pages + 2 * PAGE, 2), 2 * PAGE), 0);
+    moor_reg_t *new = hold(pool, map_at(pages + 6 * PAGE, 1), 1);
+    moor_reg_release(old);
+    assert_locked(3);
+    moor_reg_release(new);
+    assert_locked(2);
+    munmap(pages, 8 * PAGE);
+    assert_ok(moor_mpool_destroy(pool));
+}
+
+static void a_refused_madvise_leaves_no_lock_behind(void **state)
+{
+    moor_mpool_t *pool = host_pool("host,cache_host=1");
+    char *pages = map_pages(4);
+    touch(pool, pages, 4 * PAGE, 0);
+    assert_int_equal(madvise(pages, PAGE, MADV_DONTNEED), -1);
+    assert_ok(moor_mpool_flush(pool));
+    assert_locked(0);
+    assert_ok(moor_mpool_destroy(pool));
+}
+
+static void the_programs_own_lock_outlives_a_pin(void **state)
+{
+    moor_mpool_t *pool = host_pool("host");
+    char *pages = map_pages(4);
+    assert_int_equal(syscall(SYS_mlock, pages + PAGE, PAGE), 0);
+    touch(pool, pages, 4 * PAGE, 0);
+    assert_locked(1);
+    munmap(pages, 4 * PAGE);
+    assert_ok(moor_mpool_destroy(pool));
+}
+
+static void memory_that_is_not_there_is_refused_by_name(void **state)
+{
+    moor_mpool_t *pool = host_pool("host");
+    char *pages = map_pages(4);
+    moor_reg_t *reg;
+    mprotect(pages + PAGE, PAGE, PROT_NONE);
+    munmap(pages + 3 * PAGE, PAGE);
+    assert_fails(moor_mpool_register(pool, pages + 2 * PAGE, 2 * PAGE, 0, &reg), MOOR_ERR_BAD_PARAM,
+                 "unmapped");
+    assert_fails(moor_mpool_register(pool, pages, 2 * PAGE, 0, &reg), MOOR_ERR_BAD_PARAM, "PROT_NONE");
+    assert_locked(0);
+    touch(pool, pages, PAGE, 0);
+    assert_ok(moor_mpool_destroy(pool));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(idle_locks_are_kept_only_on_request),
+        TEST(overlapping_pins_keep_each_others_pages_even_across_pools),
+        TEST(what_was_unmapped_is_not_unlocked_but_the_rest_is),
+        TEST(a_refused_madvise_leaves_no_lock_behind),
+        TEST(the_programs_own_lock_outlives_a_pin),
+        TEST(memory_that_is_not_there_is_refused_by_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

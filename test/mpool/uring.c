@@ -1,0 +1,163 @@
+/* The uring pool, with real pins and real writes. */
+#include "support.h"
+
+#include <moor/uring.h>
+
+#include <liburing.h>
+
+#define open_pool(pool, hints)                                              \
+    do {                                                                    \
+        if (moor_mpool_create(hints, NULL, pool) == MOOR_ERR_NOT_SUPPORTED) \
+            skip_because("%s", moor_last_error());                          \
+    } while (0)
+
+#define open_ring(ring, flags)                                \
+    do {                                                      \
+        if (io_uring_queue_init(4, ring, flags) != 0)         \
+            skip_because("such a ring can't be opened here"); \
+    } while (0)
+
+/* The byte that the kernel finds at this address, through this slot; or -1. */
+static int byte_through(struct io_uring *ring, const char *addr, int slot)
+{
+    int ends[2];
+    struct io_uring_cqe *done;
+    unsigned char byte;
+    require(pipe(ends) == 0);
+    io_uring_prep_write_fixed(io_uring_get_sqe(ring), ends[1], addr, 1, 0, slot);
+    require(io_uring_submit(ring) == 1 && io_uring_wait_cqe(ring, &done) == 0);
+    int result = done->res == 1 && read(ends[0], &byte, 1) == 1 ? byte : -1;
+    io_uring_cqe_seen(ring, done);
+    close(ends[0]);
+    close(ends[1]);
+    return result;
+}
+
+static int byte_through_pool(moor_mpool_t *pool, const char *addr)
+{
+    moor_reg_t *reg;
+    require(moor_mpool_register(pool, addr, 1, 0, &reg) == MOOR_SUCCESS);
+    int byte = byte_through(moor_uring_ring(pool), addr, moor_uring_index(reg));
+    moor_reg_release(reg);
+    return byte;
+}
+
+static void an_old_pin_has_the_old_bytes_and_a_new_register_the_new(void **state)
+{
+    moor_mpool_t *pool = NULL;
+    open_pool(&pool, "uring");
+    char *page = map_pages(1);
+    moor_reg_t *old;
+    assert_ok(moor_mpool_register(pool, page, PAGE, 0, &old));
+    map_at(page, 1)[0] = 2;
+    assert_int_equal(byte_through(moor_uring_ring(pool), page, moor_uring_index(old)), 1);
+    assert_int_equal(byte_through_pool(pool, page), 2);
+    moor_reg_release(old);
+    assert_ok(moor_mpool_destroy(pool));
+}
+
+static void it_keeps_to_its_span_of_the_callers_ring(void **state)
+{
+    struct io_uring ring;
+    open_ring(&ring, 0);
+    char *pages = map_pages(20);
+    moor_uring_resource_t span = moor_uring_resource(&ring, 2, 3);
+    moor_mpool_t *pool;
+    assert_fails(moor_mpool_create(NULL, &span.super, &pool), MOOR_ERR_BAD_PARAM, "has no slot 4");
+    assert_int_equal(io_uring_register_buffers_sparse(&ring, 6), 0);
+    assert_int_equal(io_uring_register_buffers_update_tag(&ring, 5, &(struct iovec){pages, PAGE}, NULL, 1),
+                     1);
+    assert_fails(moor_mpool_create("host", &span.super, &pool), MOOR_ERR_BAD_PARAM,
+                 "resource is for 'uring'");
+    assert_ok(moor_mpool_create(NULL, &span.super, &pool));
+    assert_ptr_equal(moor_uring_ring(pool), &ring);
+
+    moor_reg_t *regs[4];
+    for (size_t i = 0; i < 20; i++)
+        assert_int_equal(byte_through_pool(pool, pages + i * PAGE), 1);
+    for (size_t i = 0; i < 3; i++) {
+        assert_ok(moor_mpool_register(pool, pages + i * PAGE, PAGE, 0, &regs[i]));
+        assert_in_range(moor_uring_index(regs[i]), 2, 4);
+    }
+    assert_fails(moor_mpool_register(pool, pages + 3 * PAGE, PAGE, 0, &regs[3]), MOOR_ERR_OUT_OF_RESOURCE,
+                 "all 3 of its buffer slots");
+    int slot = moor_uring_index(regs[0]);
+    for (size_t i = 0; i < 3; i++)
+        moor_reg_release(regs[i]);
+    assert_ok(moor_mpool_destroy(pool));
+    assert_int_equal(byte_through(&ring, pages, slot), -1);
+    assert_int_equal(byte_through(&ring, pages, 5), 1);
+    io_uring_queue_exit(&ring);
+}
+
+static char *two_pages;
+
+static void *hit_and_miss(void *pool)
+{
+    moor_reg_t *reg;
+    touch(pool, two_pages, PAGE, 0);
+    require(moor_mpool_register(pool, two_pages + PAGE, PAGE, 0, &reg) == MOOR_ERR_WRONG_THREAD);
+    return NULL;
+}
+
+static void other_threads_only_hit_in_a_single_issuer_ring(void **state)
+{
+    struct io_uring ring;
+    open_ring(&ring, IORING_SETUP_SINGLE_ISSUER);
+    assert_int_equal(io_uring_register_buffers_sparse(&ring, 8), 0);
+    moor_uring_resource_t span = moor_uring_resource(&ring, 0, 8);
+    moor_mpool_t *pool;
+    assert_ok(moor_mpool_create(NULL, &span.super, &pool));
+    two_pages = map_pages(2);
+    assert_int_equal(byte_through_pool(pool, two_pages), 1);
+    pthread_t thread;
+    pthread_create(&thread, NULL, hit_and_miss, pool);
+    pthread_join(thread, NULL);
+    assert_int_equal(info_of(pool).hits, 1);
+    assert_ok(moor_mpool_destroy(pool));
+    io_uring_queue_exit(&ring);
+}
+
+static void what_the_kernel_refuses_is_named_and_the_pool_goes_on(void **state)
+{
+    moor_mpool_t *pool = NULL;
+    open_pool(&pool, "uring,slots=1");
+    char *pages = map_pages(2);
+    moor_reg_t *reg;
+    munmap(pages + PAGE, PAGE);
+    assert_fails(moor_mpool_register(pool, pages, 2 * PAGE, 0, &reg), MOOR_ERR_BAD_PARAM, "unmapped");
+    assert_fails(moor_mpool_register(pool, pages, (size_t)2 << 30, 0, &reg), MOOR_ERR_BAD_PARAM,
+                 "limit is 1 GiB");
+    assert_int_equal(byte_through_pool(pool, pages), 1);
+    assert_ok(moor_mpool_destroy(pool));
+}
+
+static void destroy_inherited(void *pool)
+{
+    require(moor_mpool_destroy(pool) == MOOR_SUCCESS);
+}
+
+static void a_child_does_not_touch_the_parents_slots(void **state)
+{
+    moor_mpool_t *pool = NULL;
+    open_pool(&pool, "uring");
+    char *page = map_pages(1);
+    touch(pool, page, PAGE, 0);
+    assert_int_equal(run_in_child(destroy_inherited, pool), 0);
+    page[0] = 7;
+    assert_int_equal(byte_through_pool(pool, page), 7);
+    assert_int_equal(info_of(pool).pins, 1);
+    assert_ok(moor_mpool_destroy(pool));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(an_old_pin_has_the_old_bytes_and_a_new_register_the_new),
+        TEST(it_keeps_to_its_span_of_the_callers_ring),
+        TEST(other_threads_only_hit_in_a_single_issuer_ring),
+        TEST(what_the_kernel_refuses_is_named_and_the_pool_goes_on),
+        TEST(a_child_does_not_touch_the_parents_slots),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

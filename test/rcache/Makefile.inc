@@ -1,0 +1,1 @@
+test_programs += %D%/cache %D%/limits %D%/threads

@@ -1,0 +1,154 @@
+/* Limits, eviction, and doing without the cache. */
+#include "support.h"
+
+static void eviction_spares_the_recently_used_and_the_persistent(void **state)
+{
+    fake_t fake = {0};
+    moor_mpool_t *pool = fake_pool(&fake, "max_count=4");
+    char *pages = map_pages(100);
+    touch(pool, pages, PAGE, MOOR_REG_PERSIST);
+    for (size_t i = 2; i < 100; i++) {
+        touch(pool, pages + PAGE, PAGE, 0);
+        touch(pool, pages + i * PAGE, PAGE, 0);
+        assert_in_range(fake.live, 3, 4);
+    }
+    assert_int_equal(fake.pins, 100);
+    assert_int_equal(info_of(pool).evictions, 96);
+    assert_true(is_cached(pool, pages, PAGE, 0));
+    fake_destroy(pool, &fake);
+}
+
+static void bytes_are_bounded_and_an_oversized_range_evicts_nothing(void **state)
+{
+    fake_t fake = {0};
+    moor_mpool_t *pool = fake_pool(&fake, "max_bytes=1M");
+    size_t quarter = 256 << 10;
+    char *pages = map_pages(8 * quarter / PAGE);
+    for (size_t i = 0; i < 8; i++)
+        touch(pool, pages + i * quarter, quarter, 0);
+    assert_int_equal(info_of(pool).cached_bytes, 4 * quarter);
+    touch(pool, pages, 5 * quarter, 0);
+    assert_int_equal(info_of(pool).uncached, 1);
+    assert_int_equal(info_of(pool).pinned_bytes, 4 * quarter);
+    fake_destroy(pool, &fake);
+}
+
+static void with_all_held_a_miss_is_pinned_uncached(void **state)
+{
+    fake_t fake = {0};
+    moor_mpool_t *pool = fake_pool(&fake, "max_count=2");
+    char *pages = map_pages(3);
+    moor_reg_t *regs[3];
+    for (size_t i = 0; i < 3; i++)
+        assert_ok(moor_mpool_register(pool, pages + i * PAGE, PAGE, 0, &regs[i]));
+    assert_false(is_cached(pool, pages + 2 * PAGE, PAGE, 0));
+    for (size_t i = 0; i < 3; i++)
+        moor_reg_release(regs[i]);
+    assert_int_equal(fake.live, 2);
+    fake_destroy(pool, &fake);
+}
+
+static void a_full_device_evicts_and_with_all_held_names_the_limit(void **state)
+{
+    fake_t fake = {.capacity = 2};
+    moor_mpool_t *pool = fake_pool(&fake, NULL);
+    char *pages = map_pages(50);
+    for (size_t i = 0; i < 50; i++)
+        touch(pool, pages + i * PAGE, PAGE, 0);
+    moor_reg_t *regs[3];
+    assert_ok(moor_mpool_register(pool, pages, PAGE, 0, &regs[0]));
+    assert_ok(moor_mpool_register(pool, pages + PAGE, PAGE, 0, &regs[1]));
+    assert_fails(moor_mpool_register(pool, pages + 2 * PAGE, PAGE, 0, &regs[2]), MOOR_ERR_OUT_OF_RESOURCE,
+                 "ulimit -l");
+    assert_contains(moor_last_error(), "the fake device is full");
+    assert_int_equal(info_of(pool).cached_count, 2);
+    moor_reg_release(regs[0]);
+    moor_reg_release(regs[1]);
+    fake_destroy(pool, &fake);
+}
+
+static void pools_with_one_budget_evict_from_each_other(void **state)
+{
+    fake_t fake = {.capacity = 1};
+    moor_mpool_t *first = fake_pool_with_traits(&fake, NULL, MOOR_TRAIT_SHARED_LIMIT);
+    moor_mpool_t *second = fake_pool_with_traits(&fake, NULL, MOOR_TRAIT_SHARED_LIMIT);
+    char *page = map_pages(1);
+    touch(first, page, PAGE, 0);
+    touch(second, page, PAGE, 0);
+    assert_int_equal(info_of(first).evictions, 1);
+    assert_ok(moor_mpool_destroy(first));
+    fake_destroy(second, &fake);
+}
+
+static void without_hooks_nothing_is_cached_and_it_says_so_once(void **state)
+{
+    restart_with("memory", "none");
+    fake_t fake = {0};
+    moor_mpool_t *pool = fake_pool(&fake, NULL), *refused;
+    capture_begin();
+    touch(pool, &fake, 1, 0);
+    touch(pool, &fake, 1, MOOR_REG_PERSIST);
+    const char *said = capture_end();
+    assert_contains(said, "memory=none");
+    assert_string_equal(strchr(said, '\n'), "\n");
+    assert_int_equal(fake.unpins, 2);
+    assert_false(info_of(pool).caching);
+    assert_contains(info_of(pool).reason, "memory=none");
+    assert_fails(moor_mpool_create_custom("cache=on", &fake_ops, &fake, &refused), MOOR_ERR_NOT_SUPPORTED,
+                 "memory=none");
+    fake_destroy(pool, &fake);
+
+    pool = fake_pool_with_traits(&fake, "cache=on", MOOR_TRAIT_NO_HOOKS);
+    touch(pool, &fake, 1, 0);
+    assert_true(is_cached(pool, &fake, 1, 0));
+    fake_destroy(pool, &fake);
+}
+
+static void without_idle_pins_holders_still_share(void **state)
+{
+    fake_t fake = {0};
+    moor_mpool_t *pool = fake_pool_with_traits(&fake, NULL, MOOR_TRAIT_NO_IDLE);
+    char *page = map_pages(1);
+    moor_reg_t *reg;
+    assert_ok(moor_mpool_register(pool, page, PAGE, 0, &reg));
+    touch(pool, page, PAGE, 0);
+    assert_int_equal(fake.pins, 1);
+    assert_int_equal(fake.live, 1);
+    moor_reg_release(reg);
+    assert_int_equal(fake.live, 0);
+    fake_destroy(pool, &fake);
+}
+
+static void many_entries_all_stay_found(void **state)
+{
+    enum {
+        ENTRIES = 50000
+    };
+    fake_t fake = {0};
+    moor_mpool_t *pool = fake_pool(&fake, "max_bytes=unlimited");
+    char *pages = mmap(NULL, ENTRIES * PAGE * 3, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    for (int round = 0; round < 2; round++)
+        for (size_t i = 0; i < ENTRIES; i++)
+            touch(pool, pages + i * 3 * PAGE, 2 * PAGE, 0);
+    assert_int_equal(fake.pins, ENTRIES);
+    munmap(pages, ENTRIES * PAGE * 3);
+    assert_false(is_cached(pool, pages, PAGE, 0));
+    assert_int_equal(info_of(pool).invalidations, ENTRIES);
+    fake_destroy(pool, &fake);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(eviction_spares_the_recently_used_and_the_persistent),
+        TEST(bytes_are_bounded_and_an_oversized_range_evicts_nothing),
+        TEST(with_all_held_a_miss_is_pinned_uncached),
+        TEST(a_full_device_evicts_and_with_all_held_names_the_limit),
+        TEST(pools_with_one_budget_evict_from_each_other),
+        TEST(without_hooks_nothing_is_cached_and_it_says_so_once),
+        TEST(without_idle_pins_holders_still_share),
+        TEST(many_entries_all_stay_found),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
