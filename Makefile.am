@@ -40,6 +40,8 @@ EXTRA_DIST = LICENSE README.md autogen.sh docs libmoor.map
 include base/Makefile.inc
 include framework/Makefile.inc
 include components/memory/malloc-patch/Makefile.inc
+include components/memory/preload/Makefile.inc
+include components/memory/userfaultfd/Makefile.inc
 include components/mpool/host/Makefile.inc
 include components/mpool/uring/Makefile.inc
 include tools/Makefile.inc

@@ -30,12 +30,14 @@ AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_CHECK_HEADER([ltdl.h], [], [AC_MSG_ERROR([libltdl was not found (Debian: libltdl-dev)])])
 AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:], [AC_MSG_ERROR([libltdl was not found (Debian: libltdl-dev)])])
 
-AS_IF([test "$host_cpu" = x86_64], [moor_why=], [moor_why="it can't patch $host_cpu code"])
-MOOR_PART([MALLOC_PATCH], [memory/malloc-patch])
+MOOR_ROW([memory/malloc-patch], [yes])
+MOOR_ROW([memory/preload], [yes])
+MOOR_ROW([memory/userfaultfd], [yes])
 MOOR_PACKAGE([URING], [uring], [liburing >= 2.3], [liburing-dev], [mpool/uring])
 MOOR_ROW([mpool/host], [yes])
 MOOR_PACKAGE([CMOCKA], [cmocka], [cmocka], [libcmocka-dev], [tests])
-MOOR_PACKAGE([UCX], [ucx], [ucx-ucs], [libucx-dev], [benchmark of UCX])
+MOOR_PACKAGE([UCX], [ucx], [ucx-ucs], [libucx-dev], [tests beside UCX])
+MOOR_PACKAGE([MPI], [mpi], [ompi-c], [libopenmpi-dev], [tests beside Open MPI])
 
 AC_CONFIG_FILES([Makefile moor.pc])
 AC_OUTPUT

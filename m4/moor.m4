@@ -2,7 +2,7 @@ dnl Macros for the parts of Moor that a build may leave out, and for the table t
 
 dnl MOOR_ROW(part, outcome): adds a row to the table.
 AC_DEFUN([MOOR_ROW], [moor_table="$moor_table
-  `printf '%-22s' '$1'` $2"])
+  `printf '%-24s' '$1'` $2"])
 
 dnl MOOR_PART(PREFIX, part): sets HAVE_<PREFIX> for Automake, and adds the row. $moor_why is empty if it is built.
 AC_DEFUN([MOOR_PART], [

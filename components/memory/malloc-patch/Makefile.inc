@@ -1,4 +1,3 @@
-if HAVE_MALLOC_PATCH
 plugin_LTLIBRARIES += plugins/mca_memory_malloc_patch.la
 plugins_mca_memory_malloc_patch_la_SOURCES = %D%/component.c %D%/install.c %D%/patch.h
 plugins_mca_memory_malloc_patch_la_CPPFLAGS = $(COMPONENT_CPPFLAGS)
@@ -7,4 +6,6 @@ plugins_mca_memory_malloc_patch_la_LIBADD = libmoor.la
 if ARCH_X86_64
 plugins_mca_memory_malloc_patch_la_SOURCES += %D%/x86_64.c %D%/trampoline_x86_64.S
 endif
+if ARCH_AARCH64
+plugins_mca_memory_malloc_patch_la_SOURCES += %D%/aarch64.c %D%/trampoline_aarch64.S
 endif
