@@ -39,6 +39,7 @@ EXTRA_DIST = LICENSE README.md autogen.sh docs libmoor.map
 
 include base/Makefile.inc
 include framework/Makefile.inc
+include components/memory/external/Makefile.inc
 include components/memory/malloc-patch/Makefile.inc
 include components/memory/preload/Makefile.inc
 include components/memory/userfaultfd/Makefile.inc

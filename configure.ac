@@ -33,6 +33,7 @@ AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:], [AC_MSG_ERROR([libltdl was not foun
 MOOR_ROW([memory/malloc-patch], [yes])
 MOOR_ROW([memory/preload], [yes])
 MOOR_ROW([memory/userfaultfd], [yes])
+MOOR_ROW([memory/external], [yes])
 MOOR_PACKAGE([URING], [uring], [liburing >= 2.3], [liburing-dev], [mpool/uring])
 MOOR_ROW([mpool/host], [yes])
 MOOR_PACKAGE([CMOCKA], [cmocka], [cmocka], [libcmocka-dev], [tests])

@@ -115,7 +115,14 @@ static bool parse_bool(value_t *value)
 
 static bool parse_list(const moor_param_t *param, const char *cursor, value_t *value)
 {
-    span_t item;
+    span_t item = value->text;
+    uint64_t bits;
+    if (param->keywords && take_whole(&item, &bits) && !item.length) { /* as a program has them */
+        value->number = bits;
+        for (const char *rest = param->keywords; list_next(&rest, ',', &item);)
+            bits >>= 1;
+        return !bits;
+    }
     while (param->keywords && list_next(&cursor, ',', &item)) {
         int position = list_position(param->keywords, item);
         if (position < 0 || position >= 64)

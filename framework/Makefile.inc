@@ -15,4 +15,4 @@ libmoor_la_SOURCES += \
 
 libmoor_la_SOURCES += \
 	%D%/mpool/choose.c %D%/mpool/device.c %D%/mpool/mpool.h %D%/mpool/pool.c %D%/mpool/pool.h \
-	%D%/mpool/register.c
+	%D%/mpool/register.c %D%/mpool/verify.c %D%/mpool/verify.h

@@ -11,6 +11,9 @@ void print_params(void);
 /* For scripts: all of that, in the lines of ompi_info --parsable. */
 void print_parsable(void);
 
+/* Tries each way of releasing memory. Tells whether caching is on and every promise was kept. */
+bool run_check(bool parsable);
+
 /* Prints text with each control character as \xNN, so that it stays on its line. */
 void print_escaped(const char *text);
 

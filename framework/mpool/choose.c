@@ -21,6 +21,8 @@ static const moor_param_t params[] = {
     {"coverage", MOOR_PARAM_ENUM, "libc", 5,
      "Raises memory_base_coverage for the whole process, when a pool is created",
      .keywords = COVERAGE_KEYWORDS},
+    {"verify", MOOR_PARAM_BOOL, "false", 8,
+     "For debugging: compare page frames on each hit, and report a stale entry; needs CAP_SYS_ADMIN"},
     {"name", MOOR_PARAM_STRING, "", 5, "The pool's name; by default its component's"},
     {0},
 };

@@ -3,6 +3,9 @@
 #include "base/lock.h"
 #include "base/value.h"
 #include "framework/mpool/pool.h"
+#include "framework/mpool/verify.h"
+
+#include <stdlib.h>
 
 static atomic_flag has_warned = ATOMIC_FLAG_INIT;
 
@@ -28,6 +31,8 @@ static moor_status_t pin(rcache_t *cache, entry_t *entry, const rcache_request_t
     entry->handle = NULL;
     moor_status_t status = pool->ops.pin(pool->device.context, (void *)request->pin_start,
                                          request->pin_length, request->flags & PIN_FLAGS, &entry->handle);
+    if (!status && pool->verifies)
+        entry_side(entry)->extra = verify_read_frames(request->pin_start, request->pin_length);
     return explain(pool, "pin", entry, status, serial);
 }
 
@@ -37,12 +42,23 @@ static moor_status_t unpin(rcache_t *cache, entry_t *entry)
     unsigned serial = error_serial();
     moor_status_t status =
         pool->ops.unpin(pool->device.context, (void *)entry_base(entry), entry_length(entry), entry->handle);
+    if (!status && pool->verifies)
+        free(entry_side(entry)->extra);
     return explain(pool, "unpin", entry, status, serial);
 }
 
 static bool check(rcache_t *cache, entry_t *entry)
 {
-    return !rcache_is_inherited(cache) && !(entry_state(entry) & ENTRY_STALE);
+    moor_mpool_t *pool = pool_of(cache);
+    const uint64_t *frames = pool->verifies ? entry_side(entry)->extra : NULL;
+    uintptr_t changed = frames ? verify_first_change(entry_base(entry), entry_length(entry), frames) : 0;
+    if (changed && !(entry_state(entry) & ENTRY_STALE)) { /* else a hook has heard of it meanwhile */
+        atomic_fetch_add_explicit(&pool->stale_hits, 1, memory_order_relaxed);
+        moor_log(MOOR_LOG_WARNING,
+                 "pool %s had a stale entry of %zu bytes at %p: no hook saw the page at %p go", pool->name,
+                 entry_length(entry), (void *)entry_base(entry), (void *)changed);
+    }
+    return !changed;
 }
 
 static moor_status_t unvouched(rcache_t *cache)

@@ -5,6 +5,7 @@
 #include "base/lock.h"
 #include "base/sized.h"
 #include "framework/memory/memory.h"
+#include "framework/mpool/verify.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -123,6 +124,7 @@ static void hear_unmapped(void *buf, size_t length, void *cbdata, bool from_allo
 static moor_status_t start_cache(moor_mpool_t *pool, const moor_config_t *config)
 {
     pool->mode = (cache_mode_t)moor_config_number(config, "cache");
+    pool->verifies = moor_config_number(config, "verify") && verify_is_possible();
     pool->cache.owner = &pool_cache_owner;
     pool->cache.has_owner_thread = pool_has(pool, MOOR_TRAIT_OWNER_THREAD);
     pool->cache.owner_thread = pthread_self();
@@ -220,6 +222,7 @@ moor_status_t moor_mpool_query(const moor_mpool_t *pool, moor_mpool_info_t *info
         .evictions = counters.evictions,
         .invalidations = counters.invalidations,
         .unpin_failures = counters.unpin_failures,
+        .stale_hits = atomic_load_explicit(&pool->stale_hits, memory_order_relaxed),
     };
     return sized_write(info, &ours, sizeof ours);
 }

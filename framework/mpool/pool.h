@@ -14,13 +14,15 @@ typedef enum {
     CACHE_OFF
 } cache_mode_t;
 
-/* Outside its cache, nothing but next changes while it lives. */
+/* Outside its cache, only next and stale_hits change while it lives. */
 struct moor_mpool {
     rcache_t cache; /* first, so that a hit need not add an offset */
     moor_mpool_ops_t ops;
     moor_mpool_device_t device;
     const plugin_t *plugin; /* NULL for a custom pool */
     cache_mode_t mode;
+    bool verifies;
+    _Atomic uint64_t stale_hits;
     char name[64];
     moor_mpool_t *next; /* under the base lock */
 };

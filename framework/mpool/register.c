@@ -34,6 +34,7 @@ static moor_status_t make_request(const moor_mpool_t *pool, const void *addr, si
         .flags = flags,
         .needs_hooks = !pool_has(pool, MOOR_TRAIT_NO_HOOKS),
         .keep_idle = !pool_has(pool, MOOR_TRAIT_NO_IDLE),
+        .checked = pool->verifies,
     };
     return MOOR_SUCCESS;
 }

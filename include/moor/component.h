@@ -14,7 +14,7 @@ typedef enum {
     MOOR_PARAM_BOOL,
     MOOR_PARAM_ENUM, /* one of the keywords */
     MOOR_PARAM_STRING,
-    MOOR_PARAM_LIST /* separated by commas; of keywords only, if it has any */
+    MOOR_PARAM_LIST /* separated by commas; if it has keywords, of those only, or their bits as a number */
 } moor_param_type_t;
 
 /* One row of a table of parameters. A row without a name ends the table. */

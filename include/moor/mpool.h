@@ -38,6 +38,7 @@ typedef struct moor_mpool_info {
     uint64_t evictions;      /* idle entries unpinned to make room */
     uint64_t invalidations;  /* entries whose memory was released */
     uint64_t unpin_failures; /* each is retried */
+    uint64_t stale_hits;     /* that mpool_base_verify caught */
 } moor_mpool_info_t;
 
 typedef struct moor_reg_info {

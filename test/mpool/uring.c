@@ -1,9 +1,5 @@
 /* The uring pool, with real pins and real writes. */
-#include "support.h"
-
-#include <moor/uring.h>
-
-#include <liburing.h>
+#include "ring.h"
 
 #define open_pool(pool, hints)                                              \
     do {                                                                    \
@@ -20,17 +16,8 @@
 /* The byte that the kernel finds at this address, through this slot; or -1. */
 static int byte_through(struct io_uring *ring, const char *addr, int slot)
 {
-    int ends[2];
-    struct io_uring_cqe *done;
     unsigned char byte;
-    require(pipe(ends) == 0);
-    io_uring_prep_write_fixed(io_uring_get_sqe(ring), ends[1], addr, 1, 0, slot);
-    require(io_uring_submit(ring) == 1 && io_uring_wait_cqe(ring, &done) == 0);
-    int result = done->res == 1 && read(ends[0], &byte, 1) == 1 ? byte : -1;
-    io_uring_cqe_seen(ring, done);
-    close(ends[0]);
-    close(ends[1]);
-    return result;
+    return ring_read(ring, slot, addr, &byte, 1) ? byte : -1;
 }
 
 static int byte_through_pool(moor_mpool_t *pool, const char *addr)
@@ -150,6 +137,45 @@ static void a_child_does_not_touch_the_parents_slots(void **state)
     assert_ok(moor_mpool_destroy(pool));
 }
 
+static void verify_catches_what_no_hook_saw(void **state)
+{
+    set_variable("memory_external_support", "free,munmap");
+    restart_with("memory", "external");
+    moor_mpool_t *pool = NULL;
+    capture_begin();
+    moor_status_t status = moor_mpool_create("uring,verify=1", NULL, &pool);
+    bool privileged = !strstr(capture_end(), "CAP_SYS_ADMIN");
+    if (status || !privileged) {
+        moor_mpool_destroy(pool);
+        skip_because("it needs io_uring and CAP_SYS_ADMIN");
+    }
+    char *page = map_pages(1);
+    assert_int_equal(byte_through_pool(pool, page) + byte_through_pool(pool, page), 2);
+    assert_int_equal(info_of(pool).hits, 1);
+    int file = memfd_create("page", 0);
+    assert_int_equal(write(file, "\2", 1), 1);
+    capture_begin();
+    mmap(page, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0);
+    assert_int_equal(byte_through_pool(pool, page), 2);
+    assert_contains(capture_end(), "had a stale entry");
+    assert_int_equal(info_of(pool).stale_hits, 1);
+    assert_ok(moor_mpool_destroy(pool));
+}
+
+static void verify_unprivileged(void *unused)
+{
+    limit_locked_memory(1 << 20);
+    fake_t fake = {0};
+    capture_begin();
+    fake_pool(&fake, "verify=1,cache=off");
+    assert_contains(capture_end(), "mpool_base_verify checks nothing");
+}
+
+static void verify_says_so_if_it_lacks_the_privilege(void **state)
+{
+    assert_int_equal(run_in_child(verify_unprivileged, NULL), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -158,6 +184,8 @@ int main(void)
         TEST(other_threads_only_hit_in_a_single_issuer_ring),
         TEST(what_the_kernel_refuses_is_named_and_the_pool_goes_on),
         TEST(a_child_does_not_touch_the_parents_slots),
+        TEST(verify_catches_what_no_hook_saw),
+        TEST(verify_says_so_if_it_lacks_the_privilege),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,7 +21,9 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 #define PAGE ((size_t)getpagesize())
+#ifndef COUNT_OF
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
+#endif
 
 /* A test that starts with no settings and Moor running, and must leave no pool or subscriber behind. */
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start_moor, stop_moor)

@@ -1,0 +1,5 @@
+plugin_LTLIBRARIES += plugins/mca_memory_external.la
+plugins_mca_memory_external_la_SOURCES = %D%/external.c
+plugins_mca_memory_external_la_CPPFLAGS = $(COMPONENT_CPPFLAGS)
+plugins_mca_memory_external_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_mca_memory_external_la_LIBADD = libmoor.la

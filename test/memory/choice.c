@@ -1,0 +1,83 @@
+/* Which hooks are chosen, what they may vouch for, and the external component. */
+#include "base/os.h"
+#include "support.h"
+
+static bool raw_munmap_is_safe(moor_mpool_t *pool)
+{
+    char *page = map_pages(1);
+    touch(pool, page, PAGE, 0);
+    require(!os_failed(os_call(SYS_munmap, (long)page, (long)PAGE, 0, 0)));
+    return !is_cached(pool, page, PAGE, 0);
+}
+
+static void external_runs_only_by_name_and_is_believed(void **state)
+{
+    set_variable("memory_external_support", "free, munmap,before");
+    restart_with("memory", "^malloc-patch,preload,userfaultfd");
+    assert_int_equal(moor_memory_support_level(), 0);
+    restart_with("memory", "external");
+    capture_begin();
+    assert_int_equal(moor_memory_support_level(), MOOR_MEMORY_FREE | MOOR_MEMORY_MUNMAP | MOOR_MEMORY_BEFORE);
+    assert_contains(capture_end(), "miss some releases made by: mremap madvise");
+
+    fake_t fake = {0};
+    moor_mpool_t *pool = fake_pool(&fake, NULL);
+    char *page = map_pages(1);
+    touch(pool, page, PAGE, 0);
+    assert_true(is_cached(pool, page, PAGE, 0));
+    moor_memory_release_hook(page + 100, 1, true);
+    assert_false(is_cached(pool, page, PAGE, 0));
+    fake_destroy(pool, &fake);
+}
+
+static void external_vouches_for_no_more_than_it_declares(void **state)
+{
+    restart_with("memory", "external");
+    assert_int_equal(moor_memory_support_level(), 0);
+    assert_contains(moor_last_error(), "memory_external_support");
+    restart_with("memory_external_support", "2");
+    assert_int_equal(moor_memory_support_level(), MOOR_MEMORY_MUNMAP);
+    fake_t fake = {0};
+    moor_mpool_t *pool = fake_pool(&fake, NULL);
+    assert_contains(info_of(pool).reason, "miss: free");
+    fake_destroy(pool, &fake);
+    assert_fails(moor_param_set("memory_external_support", "free,all"), MOOR_ERR_BAD_PARAM,
+                 "a list from free,munmap");
+    assert_fails(moor_param_set("memory_external_support", "4096"), MOOR_ERR_BAD_PARAM,
+                 "a list from free,munmap");
+}
+
+static void a_pool_can_raise_the_coverage_of_those_before_it(void **state)
+{
+    fake_t fake = {0};
+    moor_mpool_t *first = fake_pool(&fake, NULL);
+    char *page = map_pages(1);
+    touch(first, page, PAGE, 0);
+    moor_mpool_t *second = fake_pool(&fake, "coverage=all");
+    assert_false(is_cached(first, page, PAGE, 0));
+    assert_ok(moor_mpool_destroy(second));
+    assert_true(raw_munmap_is_safe(first));
+    fake_destroy(first, &fake);
+}
+
+static void coverage_that_cannot_be_met_caches_nothing(void **state)
+{
+    restart_with("memory", "^userfaultfd");
+    fake_t fake = {0};
+    moor_mpool_t *pool = fake_pool(&fake, "coverage=all");
+    assert_false(info_of(pool).caching);
+    assert_contains(info_of(pool).reason, "^userfaultfd");
+    assert_true(raw_munmap_is_safe(pool));
+    fake_destroy(pool, &fake);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(external_runs_only_by_name_and_is_believed),
+        TEST(external_vouches_for_no_more_than_it_declares),
+        TEST(a_pool_can_raise_the_coverage_of_those_before_it),
+        TEST(coverage_that_cannot_be_met_caches_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
