@@ -1,10 +1,11 @@
 /*
  * malloc-patch: redirects the system call instructions in libc and the loader that can release memory.
- * patch_dispatch() runs in hook context.
+ * patch_dispatch() and patch_around() run in hook context.
  */
-#include "patch.h"
+#include "install.h"
 
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -19,17 +20,43 @@ bool patch_is_hooked[CALL_NUMBERS];
 
 static atomic_bool is_reporting;
 
+/* Gives whether it reported, so that a call has both reports or neither, whenever start and stop come. */
+static bool begin_call(moor_call_t *call)
+{
+    bool reports = atomic_load_explicit(&is_reporting, memory_order_acquire); /* pairs with start() */
+    if (reports)
+        patch_core->before(call);
+    return reports;
+}
+
+static long end_call(moor_call_t *call, bool reports, long result)
+{
+    if (reports)
+        patch_core->after(call, result);
+
+    /* Other patchers end each change to libc by taking the right to write away again. */
+    if (call->number == SYS_mprotect && !(call->args[2] & PROT_WRITE))
+        install_renew((uintptr_t)call->args[0], (size_t)call->args[1]);
+    return result;
+}
+
 long patch_dispatch(const long registers[7])
 {
     moor_call_t call = {registers[0],
                         {registers[1], registers[2], registers[3], registers[4], registers[5], registers[6]},
                         {0}};
-    if (!atomic_load(&is_reporting))
-        return patch_core->raw_call(&call);
-    patch_core->before(&call);
-    long result = patch_core->raw_call(&call);
-    patch_core->after(&call, result);
-    return result;
+    bool reports = begin_call(&call);
+    return end_call(&call, reports, patch_core->raw_call(&call));
+}
+
+/* A wrapper's -1 reads as a failure, as the kernel's -errno does. */
+long patch_around(long a, long b, long c, long d, long e, long f, long number, long (*callee)(long, ...))
+{
+    moor_call_t call = {number, {a, b, c, d, e, f}, {0}};
+    if (number == SITE_SBRK)
+        call = (moor_call_t){SYS_brk, {a < 0 ? patch_call(SYS_brk, 0, 0, 0) + a : 0}, {0}};
+    bool reports = begin_call(&call);
+    return end_call(&call, reports, callee(a, b, c, d, e, f, number));
 }
 
 long patch_call(long number, long a, long b, long c)
@@ -56,13 +83,13 @@ static moor_status_t start(const moor_config_t *config, const moor_memory_core_t
     if (!is_installed) {
         patch_core = core;
         for (long number = 0; number < CALL_NUMBERS; number++)
-            patch_is_hooked[number] = core->releases(number);
-        moor_status_t status = patch_install();
-        if (status)
-            return status;
-        is_installed = true;
+            patch_is_hooked[number] = core->releases(number) || number == SYS_mprotect;
     }
-    atomic_store(&is_reporting, true);
+    moor_status_t status = is_installed ? install_status() : install();
+    if (status)
+        return status;
+    is_installed = true;
+    atomic_store_explicit(&is_reporting, true, memory_order_release); /* pairs with begin_call() */
     *support = MOOR_MEMORY_FREE | MOOR_MEMORY_MUNMAP | MOOR_MEMORY_BEFORE | MOOR_MEMORY_MREMAP |
                MOOR_MEMORY_MADVISE | MOOR_MEMORY_MAP_FIXED | MOOR_MEMORY_SHM | MOOR_MEMORY_FILES |
                MOOR_MEMORY_SYSCALL;
@@ -71,10 +98,16 @@ static moor_status_t start(const moor_config_t *config, const moor_memory_core_t
 
 static void stop(void)
 {
-    atomic_store(&is_reporting, false);
+    atomic_store_explicit(&is_reporting, false, memory_order_relaxed);
 }
 
-static const moor_memory_ops_t ops = {.size = sizeof ops, .start = start, .stop = stop};
+static moor_status_t watch(const void *addr, size_t length)
+{
+    (void)addr, (void)length;
+    return install_status();
+}
+
+static const moor_memory_ops_t ops = {.size = sizeof ops, .start = start, .stop = stop, .watch = watch};
 
 MOOR_COMPONENT(memory, malloc_patch, "malloc-patch", .version = PACKAGE_VERSION,
                .summary = "patches the releasing calls in libc and the loader", .priority = 80,

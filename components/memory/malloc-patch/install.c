@@ -1,99 +1,86 @@
-/* Finds libc's and the loader's code, and patches their sites: all of them, or none. */
-#include "patch.h"
+/*
+ * Patches the sites of libc and the loader: all of them, or none. install_renew() does libc's again after
+ * another patcher has changed it, and it and all that it calls run in hook context.
+ */
+#include "install.h"
 
-#include <dlfcn.h>
+#include "survey.h"
+
 #include <gnu/lib-names.h>
-#include <link.h>
 #include <linux/membarrier.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-typedef struct plan {
-    code_t code;
-    site_t sites[SITES_MAX];
+/* A stub is never reused, since a thread may be in it. Each start of another patcher takes about eight. */
+enum {
+    STUBS_MAX = 2048
+};
+
+typedef struct target {
+    library_t library;
+    code_t stubs;
     size_t count;
-    uint8_t *stubs;
-} plan_t;
+    patched_t patched[STUBS_MAX];
+} target_t;
+
+typedef enum {
+    FAULT_NONE,
+    FAULT_SHAPE,
+    FAULT_BARRIER,
+    FAULT_ROOM,
+    FAULT_PROTECTION
+} fault_kind_t;
+
+/* Why patching failed. Hook context can't put it in words. */
+typedef struct fault {
+    fault_kind_t kind;
+    const char *library, *function;
+    long result;
+} fault_t;
+
+/* These and the code itself change only in a turn. */
+static target_t libc, loader;
+static fault_t last_fault;
+
+static atomic_bool has_gap; /* last_fault is a renewal's */
+static atomic_long turn_holder;
+
+static uint64_t set_signal_mask(uint64_t mask)
+{
+    uint64_t old = 0;
+    patch_core->raw_call(
+        &(moor_call_t){SYS_rt_sigprocmask, {SIG_SETMASK, (long)&mask, (long)&old, sizeof mask}, {0}});
+    return old;
+}
+
+/*
+ * Signals are blocked for a turn, as a handler would spin for ever on a site that is half-way. The holder is
+ * a process id, so that a fork child does not wait for a thread of its parent. The exchange pairs with
+ * end_turn().
+ */
+static uint64_t begin_turn(void)
+{
+    uint64_t mask = set_signal_mask(UINT64_MAX);
+    long self = patch_call(SYS_getpid, 0, 0, 0);
+    while (atomic_exchange_explicit(&turn_holder, self, memory_order_acquire) == self)
+        patch_call(SYS_sched_yield, 0, 0, 0);
+    return mask;
+}
+
+static void end_turn(uint64_t mask)
+{
+    atomic_store_explicit(&turn_holder, 0, memory_order_release); /* pairs with begin_turn() */
+    set_signal_mask(mask);
+}
 
 static uintptr_t page_floor(const void *address)
 {
     return (uintptr_t)address & ~((uintptr_t)getpagesize() - 1);
-}
-
-/* code->start comes in as an address inside the segment. */
-static int widen_to_segment(struct dl_phdr_info *object, size_t size, void *context)
-{
-    (void)size;
-    code_t *code = context;
-    for (size_t i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        uint8_t *start = (uint8_t *)(object->dlpi_addr + segment->p_vaddr);
-        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) && code->start >= start &&
-            code->start < start + segment->p_memsz) {
-            *code = (code_t){code->name, start, start + segment->p_memsz};
-            return 1;
-        }
-    }
-    return 0;
-}
-
-/* Looks only in libc and the loader, since allocators and sanitizers export functions of the same names. */
-static uint8_t *libc_function(const char *name)
-{
-    void *handle = dlopen(LIBC_SO, RTLD_NOLOAD | RTLD_LAZY);
-    if (!handle)
-        return NULL;
-    uint8_t *function = dlsym(handle, name);
-    dlclose(handle);
-    return function;
-}
-
-static bool has_site(const plan_t *plan, long number)
-{
-    for (size_t i = 0; i < plan->count; i++)
-        if (plan->sites[i].number == number)
-            return true;
-    return false;
-}
-
-/* needed is a call that the self-test can't try. */
-static moor_status_t make_plan(plan_t *plan, const char *library, const char *landmark, long needed)
-{
-    plan->code = (code_t){library, libc_function(landmark), NULL};
-    if (!plan->code.start || !dl_iterate_phdr(widen_to_segment, &plan->code))
-        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "can't find the code of %s", library);
-    plan->count = arch_find_sites(&plan->code, plan->sites, SITES_MAX - 1);
-    if (plan->count >= SITES_MAX || !has_site(plan, needed))
-        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "the system calls in %s have a shape that it does not know",
-                         library);
-    return MOOR_SUCCESS;
-}
-
-static size_t stubs_length(void)
-{
-    return SITES_MAX * arch_stub_size;
-}
-
-static uint8_t *map_near(const code_t *code)
-{
-    uintptr_t step = arch_reach / 64, start = (uintptr_t)code->start, end = (uintptr_t)code->end;
-    for (uintptr_t distance = step; distance < arch_reach / 2; distance += step) {
-        moor_call_t call = {SYS_mmap,
-                            {(long)(page_floor(code->start) - distance), (long)stubs_length(),
-                             PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0},
-                            {0}};
-        long result = patch_core->raw_call(&call);
-        if (result < 0)
-            return NULL;
-        uintptr_t stubs = (uintptr_t)result;
-        if (stubs + arch_reach > end && stubs + stubs_length() < start + arch_reach)
-            return (uint8_t *)stubs;
-        patch_call(SYS_munmap, result, (long)stubs_length(), 0);
-    }
-    return NULL;
 }
 
 static long protect(const code_t *code, int protection)
@@ -102,33 +89,12 @@ static long protect(const code_t *code, int protection)
     return patch_call(SYS_mprotect, (long)start, (long)((uintptr_t)code->end - start), protection);
 }
 
-/* Does all that can fail. */
-static moor_status_t prepare(plan_t *plan)
+/* That folder has a link for each thread, and two more. Without /proc we can't tell. */
+static bool is_only_thread(void)
 {
-    plan->stubs = map_near(&plan->code);
-    if (!plan->stubs)
-        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "there is no free page within reach of %s",
-                         plan->code.name);
-    for (size_t i = 0; i < plan->count; i++)
-        arch_write_stub(plan->stubs + i * arch_stub_size, &plan->sites[i]);
-    long result = patch_call(SYS_mprotect, (long)plan->stubs, (long)stubs_length(), PROT_READ | PROT_EXEC);
-    if (!result)
-        result = protect(&plan->code, PROT_READ | PROT_WRITE | PROT_EXEC);
-    if (result)
-        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "the host forbids changes to code (mprotect: %s)",
-                         strerror((int)-result));
-    return MOOR_SUCCESS;
-}
-
-static void finish(const plan_t *plan, bool go_ahead)
-{
-    if (!plan->stubs)
-        return;
-    if (go_ahead)
-        arch_redirect(plan->sites, plan->count, plan->stubs);
-    else
-        patch_call(SYS_munmap, (long)plan->stubs, (long)stubs_length(), 0);
-    protect(&plan->code, PROT_READ | PROT_EXEC);
+    struct stat tasks = {0};
+    patch_core->raw_call(&(moor_call_t){SYS_newfstatat, {-1, (long)"/proc/self/task", (long)&tasks}, {0}});
+    return tasks.st_nlink == 3;
 }
 
 void patch_sync_cores(void)
@@ -136,36 +102,168 @@ void patch_sync_cores(void)
     patch_call(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
 }
 
-static moor_status_t make_plans(plan_t *libc, plan_t *loader)
+static fault_t enable_sync_cores(void)
 {
-    moor_status_t status = make_plan(libc, LIBC_SO, "syscall", SYS_brk);
-    if (status || (status = make_plan(loader, LD_SO, "__tls_get_addr", SYS_munmap)))
-        return status;
-    if (!arch_find_generic_site(libc_function("syscall"), &libc->sites[libc->count++]))
-        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "syscall() in %s has a shape that it does not know",
-                         LIBC_SO);
     long result = patch_call(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
-    if (result)
-        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "patching is not safe without membarrier (%s)",
-                         strerror((int)-result));
-    return MOOR_SUCCESS;
+    return (fault_t){result && !is_only_thread() ? FAULT_BARRIER : FAULT_NONE, .result = result};
 }
 
-moor_status_t patch_install(void)
+bool patch_is_stub(const uint8_t *address)
 {
-    plan_t libc = {0}, loader = {0};
-    moor_status_t status = make_plans(&libc, &loader);
-    if (!status)
-        status = prepare(&libc);
-    if (!status)
-        status = prepare(&loader);
+    return code_has(&libc.stubs, address);
+}
 
-    /* A handler in this thread would spin for ever on a site that is half-way. */
-    uint64_t all = UINT64_MAX, mask = 0;
-    patch_core->raw_call(
-        &(moor_call_t){SYS_rt_sigprocmask, {SIG_SETMASK, (long)&all, (long)&mask, sizeof all}, {0}});
-    finish(&libc, !status);
-    finish(&loader, !status);
-    patch_core->raw_call(&(moor_call_t){SYS_rt_sigprocmask, {SIG_SETMASK, (long)&mask, 0, sizeof all}, {0}});
-    return status;
+static bool map_stubs(target_t *target)
+{
+    const code_t *code = &target->library.code;
+    uintptr_t step = arch_reach / 64, length = STUBS_MAX * arch_stub_size;
+    for (uintptr_t distance = step; distance < arch_reach / 2; distance += step) {
+        long result =
+            patch_core->raw_call(&(moor_call_t){SYS_mmap,
+                                                {(long)(page_floor(code->start) - distance), (long)length,
+                                                 PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1},
+                                                {0}});
+        if (result < 0)
+            return false;
+        uintptr_t stubs = (uintptr_t)result;
+        if (stubs + arch_reach > (uintptr_t)code->end &&
+            stubs + length < (uintptr_t)code->start + arch_reach) {
+            target->stubs = (code_t){"stubs", (uint8_t *)stubs, (uint8_t *)stubs + length};
+            return true;
+        }
+        patch_call(SYS_munmap, result, (long)length, 0);
+    }
+    return false;
+}
+
+static fault_t make_plan(const target_t *target, const char *(*survey)(plan_t *), plan_t *plan)
+{
+    *plan = (plan_t){&target->library, target->patched, target->count};
+    const char *function = survey(plan);
+    return (fault_t){function ? FAULT_SHAPE : FAULT_NONE, target->library.code.name, function};
+}
+
+/* Does all that can fail. */
+static fault_t unprotect(target_t *target, const plan_t *plan)
+{
+    if (target->count + plan->count > STUBS_MAX || (!target->stubs.start && !map_stubs(target)))
+        return (fault_t){FAULT_ROOM, target->library.code.name};
+    long result = protect(&target->stubs, PROT_READ | PROT_WRITE | PROT_EXEC);
+    if (!result)
+        result = protect(&target->library.code, PROT_READ | PROT_WRITE | PROT_EXEC);
+    return (fault_t){result ? FAULT_PROTECTION : FAULT_NONE, .result = result};
+}
+
+static void reprotect(const target_t *target)
+{
+    if (!target->stubs.start)
+        return;
+    protect(&target->stubs, PROT_READ | PROT_EXEC);
+    protect(&target->library.code, PROT_READ | PROT_EXEC);
+}
+
+static void apply(target_t *target, const plan_t *plan)
+{
+    uint8_t *stubs = target->stubs.start + target->count * arch_stub_size;
+    for (size_t i = 0; i < plan->count; i++)
+        arch_write_stub(stubs + i * arch_stub_size, &plan->sites[i]);
+    __builtin___clear_cache((char *)stubs, (char *)stubs + plan->count * arch_stub_size);
+    patch_sync_cores();
+    arch_redirect(plan->sites, plan->count, stubs);
+    for (size_t i = 0; i < plan->count; i++) {
+        patched_t *patched = &target->patched[target->count++];
+        patched->site = plan->sites[i];
+        memcpy(patched->bytes, patched->site.address, sizeof patched->bytes);
+    }
+}
+
+static fault_t patch_both(void)
+{
+    plan_t of_libc, of_loader;
+    fault_t fault;
+    if ((fault = make_plan(&libc, survey_libc, &of_libc)).kind ||
+        (fault = make_plan(&loader, survey_loader, &of_loader)).kind || (fault = enable_sync_cores()).kind)
+        return fault;
+    if (!(fault = unprotect(&libc, &of_libc)).kind && !(fault = unprotect(&loader, &of_loader)).kind) {
+        apply(&libc, &of_libc);
+        apply(&loader, &of_loader);
+    }
+    reprotect(&libc);
+    reprotect(&loader);
+    return fault;
+}
+
+static moor_status_t explain(const fault_t *fault)
+{
+    switch (fault->kind) {
+    case FAULT_SHAPE:
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "%s in %s has a shape that it does not know",
+                         fault->function, fault->library);
+    case FAULT_BARRIER:
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED,
+                         "patching is not safe without membarrier (%s) while other threads may run",
+                         strerror((int)-fault->result));
+    case FAULT_ROOM:
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "there is no room for its code within reach of %s",
+                         fault->library);
+    case FAULT_PROTECTION:
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "the host forbids changes to code (mprotect: %s)",
+                         strerror((int)-fault->result));
+    default:
+        return MOOR_SUCCESS;
+    }
+}
+
+moor_status_t install(void)
+{
+    if (!library_find(&libc.library, LIBC_SO, "syscall"))
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "can't find the functions of %s", LIBC_SO);
+    if (!library_find(&loader.library, LD_SO, "__tls_get_addr"))
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "can't find the functions of %s", LD_SO);
+    survey_prepare();
+    uint64_t mask = begin_turn();
+    fault_t fault = patch_both();
+    end_turn(mask);
+    return explain(&fault);
+}
+
+static fault_t patch_libc_again(bool *was_covered)
+{
+    static plan_t plan; /* too large for the stack of a signal handler */
+    fault_t fault = make_plan(&libc, survey_libc, &plan);
+    *was_covered = !fault.kind && !plan.count;
+    if (fault.kind || !plan.count || (fault = enable_sync_cores()).kind)
+        return fault;
+    if (!(fault = unprotect(&libc, &plan)).kind)
+        apply(&libc, &plan);
+    reprotect(&libc);
+    return fault;
+}
+
+void install_renew(uintptr_t start, size_t length)
+{
+    uintptr_t first = page_floor(libc.library.code.start);
+    if (start >= (uintptr_t)libc.library.code.end || (start < first && length <= first - start))
+        return;
+    bool was_covered;
+    uint64_t mask = begin_turn();
+    fault_t fault = last_fault = patch_libc_again(&was_covered);
+
+    /* A miss links its entry and then reads this, so it either sees the gap or dies in the report below. */
+    atomic_store(&has_gap, fault.kind != FAULT_NONE);
+    end_turn(mask);
+
+    /* Another thread may have released memory between that change and our patch. */
+    if (fault.kind || (!was_covered && !is_only_thread()))
+        patch_core->report(0, page_floor((void *)UINTPTR_MAX), MOOR_REPORT_CACHE | MOOR_REPORT_SUBSCRIBERS);
+}
+
+moor_status_t install_status(void)
+{
+    if (!atomic_load(&has_gap)) /* pairs with install_renew() */
+        return MOOR_SUCCESS;
+    uint64_t mask = begin_turn();
+    fault_t fault = last_fault;
+    end_turn(mask);
+    return explain(&fault);
 }

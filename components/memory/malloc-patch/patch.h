@@ -6,20 +6,25 @@
 
 extern const moor_memory_core_t *patch_core;
 
-/* The executable segment of libc or of the loader. */
+/* The executable segment of libc or of the loader, or one function in it. */
 typedef struct code {
     const char *name;
     uint8_t *start, *end;
 } code_t;
 
-/* One instruction to replace, just ahead of a system call instruction. */
+/*
+ * One instruction to replace. Either it is just ahead of a system call instruction, or it hands the call to
+ * another function, the callee.
+ */
 typedef struct site {
     uint8_t *address;
-    long number; /* SITE_ANY_CALL in syscall() */
+    long number;
+    uint8_t *callee;
 } site_t;
 
 enum {
-    SITE_ANY_CALL = -1,
+    SITE_ANY_CALL = -1, /* in syscall() */
+    SITE_SBRK = -2,
     SITES_MAX = 96,
     CALL_NUMBERS = 512
 };
@@ -32,8 +37,10 @@ long patch_dispatch(const long registers[7]);
 /* Makes a system call past every hook. */
 long patch_call(long number, long a, long b, long c);
 
-/* Patches every releasing call in libc and the loader, or nothing. */
-moor_status_t patch_install(void);
+/* For the stub of a site with a callee: calls that, with these seven arguments, and reports around it. */
+long patch_around(long a, long b, long c, long d, long e, long f, long number, long (*callee)(long, ...));
+
+bool patch_is_stub(const uint8_t *address);
 
 /* Makes every running thread fetch its instructions anew. */
 void patch_sync_cores(void);
@@ -54,5 +61,16 @@ void arch_write_stub(uint8_t *stub, const site_t *site);
 
 /* Turns each site into a jump to its stub, so that no thread ever runs half of one. The code is writable. */
 void arch_redirect(const site_t *sites, size_t count, const uint8_t *stubs);
+
+/* An architecture may leave these out. It then declines code that needs the first two. */
+
+/* Finds a jump at the start of a function, and leaves the site's number alone. */
+bool arch_find_entry_jump(const code_t *function, site_t *site);
+
+/* Finds where a function calls libc's shared routine for a cancellable system call of the site's number. */
+bool arch_find_shared_call(const code_t *function, site_t *site);
+
+/* Whether a function has a system call instruction whose number is not plain to see. */
+bool arch_has_unknown_call(const code_t *function);
 
 #endif

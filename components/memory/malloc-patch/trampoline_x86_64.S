@@ -63,4 +63,22 @@ patch_trampoline:
         .cfi_endproc
         .size   patch_trampoline, . - patch_trampoline
 
+/* Stands in for a function, and passes patch_around() its arguments, the number in r10 and the callee in r11. */
+        .globl  patch_around_entry
+        .hidden patch_around_entry
+        .type   patch_around_entry, @function
+patch_around_entry:
+        .cfi_startproc
+        endbr64
+        .irp    register, r11, r11, r10 /* the first only aligns the stack */
+        push    %\register
+        .cfi_adjust_cfa_offset 8
+        .endr
+        call    patch_around
+        add     $24, %rsp
+        .cfi_adjust_cfa_offset -24
+        ret
+        .cfi_endproc
+        .size   patch_around_entry, . - patch_around_entry
+
         .section .note.GNU-stack, "", @progbits

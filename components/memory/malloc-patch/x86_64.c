@@ -1,8 +1,8 @@
 /*
- * Patches x86-64 code.
+ * Patches x86-64 code. This file runs in hook context.
  *
- * A site is one whole instruction of five bytes, which a jump replaces, so no thread can be inside it. The
- * arguments are already in the kernel's registers there, and rcx and r11 are free.
+ * A jump replaces five bytes of one instruction, so no thread can be inside it. Ahead of `syscall` the
+ * arguments are already in the kernel's registers, and rcx and r11 are free; at a call, r10 and r11 are.
  */
 #include "patch.h"
 
@@ -10,26 +10,58 @@
 #include <string.h>
 
 enum {
+    PUSH = 0x68,
     MOV_TO_EAX = 0xb8,
+    CALL = 0xe8,
     JUMP = 0xe9,
+    SHORT_JUMP = 0xeb,
     SITE_LENGTH = 5,
-    CALL_LENGTH = 2
+    SYSCALL_LENGTH = 2,
+    OR_LENGTH = 4
 };
-
-static const uint8_t syscall_instruction[CALL_LENGTH] = {0x0f, 0x05};
 
 const size_t arch_reach = (size_t)1 << 31;
 const size_t arch_stub_size = 32;
 
 void patch_trampoline(void);
+void patch_around_entry(void);
 
-/* A site is `mov $number, %eax` before `syscall`. */
-static bool is_site(const uint8_t *at, long *number)
+#define STARTS_WITH(at, bytes) (memcmp((at), (bytes), sizeof(bytes) - 1) == 0)
+
+/* Of an instruction of five bytes. */
+static int32_t operand(const uint8_t *at)
 {
-    uint32_t value;
+    int32_t value;
     memcpy(&value, at + 1, sizeof value);
-    *number = value;
-    return at[0] == MOV_TO_EAX && value < CALL_NUMBERS && patch_is_hooked[value];
+    return value;
+}
+
+static uint8_t *destination(uint8_t *at)
+{
+    return at + SITE_LENGTH + operand(at);
+}
+
+/* mmap's second site has `or $MAP_32BIT, %r10d` before `syscall`. It does no harm when it is repeated. */
+static bool is_or_of_flags(const uint8_t *at)
+{
+    return STARTS_WITH(at, "\x41\x83\xca\x40");
+}
+
+/* Gives where the instruction that loads the number of this `syscall` should be. */
+static uint8_t *site_before(uint8_t *syscall)
+{
+    return syscall - (is_or_of_flags(syscall - OR_LENGTH) ? OR_LENGTH : 0) - SITE_LENGTH;
+}
+
+static uint8_t *syscall_after(uint8_t *site)
+{
+    return site + SITE_LENGTH + (is_or_of_flags(site + SITE_LENGTH) ? OR_LENGTH : 0);
+}
+
+/* `mov $number, %eax` */
+static bool loads_number(const uint8_t *at)
+{
+    return at[0] == MOV_TO_EAX && (uint32_t)operand(at) < CALL_NUMBERS;
 }
 
 /* A bit for each of these 16 addresses that starts the bytes of `syscall`. */
@@ -43,23 +75,36 @@ static unsigned calls_among(const uint8_t *at)
 size_t arch_find_sites(const code_t *code, site_t *sites, size_t room)
 {
     size_t count = 0;
-    for (uint8_t *at = code->start + SITE_LENGTH; at + CALL_LENGTH <= code->end;) {
+    for (uint8_t *at = code->start + SITE_LENGTH + OR_LENGTH; at + SYSCALL_LENGTH <= code->end;) {
         bool whole_block = at + 17 <= code->end;
-        unsigned calls = whole_block ? calls_among(at) : !memcmp(at, syscall_instruction, CALL_LENGTH);
+        unsigned calls = whole_block ? calls_among(at) : STARTS_WITH(at, "\x0f\x05");
         for (; calls; calls &= calls - 1) {
-            site_t site = {at + __builtin_ctz(calls) - SITE_LENGTH, 0};
-            if (is_site(site.address, &site.number) && count++ < room)
-                sites[count - 1] = site;
+            uint8_t *site = site_before(at + __builtin_ctz(calls));
+            if (loads_number(site) && patch_is_hooked[operand(site)] && count++ < room)
+                sites[count - 1] = (site_t){site, operand(site)};
         }
         at += whole_block ? 16 : 1;
     }
     return count;
 }
 
-/* Only a store within an aligned 16 bytes is sure to reach other threads' instruction fetch whole. */
-static bool fits_one_store(const uint8_t *at, size_t length)
+bool arch_has_unknown_call(const code_t *function)
 {
-    return (uintptr_t)at % 16 + length <= 16;
+    for (uint8_t *at = function->start; at + SYSCALL_LENGTH <= function->end; at++) {
+        if (at[0] == JUMP && at + SITE_LENGTH <= function->end && patch_is_stub(destination(at)))
+            at = syscall_after(at) + SYSCALL_LENGTH - 1;
+        else if (at[0] == CALL && at + SITE_LENGTH <= function->end && patch_is_stub(destination(at)))
+            at += SITE_LENGTH - 1;
+        else if (STARTS_WITH(at, "\x0f\x05") && !loads_number(site_before(at)))
+            return true;
+    }
+    return false;
+}
+
+/* Only a store within an aligned 16 bytes is sure to reach other threads' instruction fetch whole. */
+static bool fits_one_store(const uint8_t *at)
+{
+    return (uintptr_t)at % 16 + SITE_LENGTH <= 16;
 }
 
 /* In syscall() it is `mov 8(%rsp), %r9`. */
@@ -67,7 +112,47 @@ bool arch_find_generic_site(uint8_t *function, site_t *site)
 {
     static const uint8_t shape[] = {0x4c, 0x8b, 0x4c, 0x24, 0x08, 0x0f, 0x05};
     *site = (site_t){memmem(function, 48, shape, sizeof shape), SITE_ANY_CALL};
-    return site->address && fits_one_store(site->address, SITE_LENGTH);
+    return site->address && fits_one_store(site->address);
+}
+
+/* UCX writes `jmp`, or from afar a jump through rax. Open MPI and libfabric write one through r11. */
+bool arch_find_entry_jump(const code_t *function, site_t *site)
+{
+    uint8_t *at = function->start;
+    if (STARTS_WITH(at, "\xf3\x0f\x1e\xfa")) /* endbr64 */
+        at += 4;
+    if (at[0] == JUMP)
+        site->callee = destination(at);
+    else if ((STARTS_WITH(at, "\x48\xb8") && STARTS_WITH(at + 10, "\xff\xe0")) ||
+             (STARTS_WITH(at, "\x49\xbb") && STARTS_WITH(at + 10, "\x41\xff\xe3")))
+        memcpy((void *)&site->callee, at + 2, sizeof site->callee);
+    else
+        return false;
+    site->address = at;
+    return fits_one_store(at);
+}
+
+/* Gives the length of a move, sign extension or xor between registers, or 0. */
+static size_t register_move_length(const uint8_t *at)
+{
+    size_t prefix = (at[0] & 0xf0) == 0x40;
+    bool is_move = at[prefix] == 0x89 || at[prefix] == 0x63 || at[prefix] == 0x31;
+    return is_move && at[prefix + 1] >= 0xc0 ? prefix + 2 : 0;
+}
+
+/* `push $number`, which is the seventh argument; the last of the others; and `call`. */
+bool arch_find_shared_call(const code_t *function, site_t *site)
+{
+    uint8_t *at = function->start, *last = function->end - SITE_LENGTH;
+    while (at <= last && (at[0] != PUSH || operand(at) != site->number))
+        at++;
+    for (at += SITE_LENGTH; at <= last && register_move_length(at);)
+        at += register_move_length(at);
+    if (at > last || at[0] != CALL)
+        return false;
+    site->address = at;
+    site->callee = destination(at);
+    return fits_one_store(at);
 }
 
 static uint8_t *put(uint8_t *at, const void *bytes, size_t length)
@@ -75,14 +160,36 @@ static uint8_t *put(uint8_t *at, const void *bytes, size_t length)
     return mempcpy(at, bytes, length);
 }
 
-/* The site's instruction; `lea resume(%rip), %rcx`; and `jmp *0(%rip)`, with the trampoline's address. */
+/* `jmp *0(%rip)`, with the address. */
+static void put_jump(uint8_t *at, void (*to)(void))
+{
+    put(put(at, "\xff\x25\0\0\0\0", 6), (const void *)&to, sizeof to);
+}
+
+/* The site's code up to `syscall`, and `lea resume(%rip), %rcx`. */
+static void write_syscall_stub(uint8_t *stub, const site_t *site)
+{
+    uint8_t *syscall = syscall_after(site->address);
+    uint8_t *at = put(put(stub, site->address, (size_t)(syscall - site->address)), "\x48\x8d\x0d", 3);
+    int32_t resume = (int32_t)(syscall + SYSCALL_LENGTH - (at + sizeof resume));
+    put_jump(put(at, &resume, sizeof resume), patch_trampoline);
+}
+
+/* `mov $number, %r10`, and `movabs $callee, %r11`. */
+static void write_callee_stub(uint8_t *stub, const site_t *site)
+{
+    int32_t number = (int32_t)site->number;
+    uint8_t *at = put(put(stub, "\x49\xc7\xc2", 3), &number, sizeof number);
+    put_jump(put(put(at, "\x49\xbb", 2), (const void *)&site->callee, sizeof site->callee),
+             patch_around_entry);
+}
+
 void arch_write_stub(uint8_t *stub, const site_t *site)
 {
-    void (*trampoline)(void) = patch_trampoline;
-    uint8_t *at = put(put(stub, site->address, SITE_LENGTH), "\x48\x8d\x0d", 3);
-    int32_t resume = (int32_t)(site->address + SITE_LENGTH + CALL_LENGTH - (at + sizeof resume));
-    at = put(put(at, &resume, sizeof resume), "\xff\x25\0\0\0\0", 6);
-    put(at, (const void *)&trampoline, sizeof trampoline);
+    if (site->callee)
+        write_callee_stub(stub, site);
+    else
+        write_syscall_stub(stub, site);
 }
 
 /* Writes up to eight bytes that fit one store. The others in that store keep their values. */
@@ -96,19 +203,21 @@ static void store_whole(uint8_t *at, const void *bytes, size_t length)
 }
 
 /*
- * A site across a boundary takes three steps. `syscall` becomes a jump back to the site, which holds threads
+ * A `mov` across a boundary takes three steps. `syscall` becomes a jump back to the site, which holds threads
  * in a harmless loop; the operand becomes the distance to the stub; and the opcode becomes a jump.
  */
 static void redirect_step(const site_t *site, const uint8_t *stub, int step)
 {
-    uint8_t jump[SITE_LENGTH] = {JUMP};
+    uint8_t jump[SITE_LENGTH] = {site->address[0] == CALL ? CALL : JUMP};
     int32_t distance = (int32_t)(stub - (site->address + SITE_LENGTH));
     memcpy(jump + 1, &distance, sizeof distance);
-    if (fits_one_store(site->address, SITE_LENGTH)) {
+    if (fits_one_store(site->address)) {
         if (step == 2)
             store_whole(site->address, jump, SITE_LENGTH);
     } else if (step == 0) {
-        store_whole(site->address + SITE_LENGTH, "\xeb\xf9", CALL_LENGTH);
+        uint8_t *syscall = syscall_after(site->address);
+        uint8_t back[] = {SHORT_JUMP, (uint8_t)(site->address - (syscall + SYSCALL_LENGTH))};
+        store_whole(syscall, back, sizeof back);
     } else if (step == 1) {
         memcpy(site->address + 1, jump + 1, sizeof distance);
     } else {

@@ -1,0 +1,166 @@
+/*
+ * Lists the sites to patch, and shows that they leave no releasing function out. All but survey_prepare()
+ * runs in hook context.
+ *
+ * A scan finds the sites of known shapes, wherever they are, but is silent about other shapes. So each
+ * function that can release must then account for itself: it has a site of its number, and no system call
+ * besides whose number is unknown. glibc's own releases (malloc, thread stacks) go through these same
+ * functions.
+ */
+#include "survey.h"
+
+#include <string.h>
+#include <sys/syscall.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
+
+/* Older headers lack it. The number is the same on every architecture that Moor supports. */
+enum {
+    NR_PROCESS_MADVISE = 440
+};
+
+static struct wrapper {
+    const char *name;
+    long number;
+    uint8_t *address; /* NULL if this libc is too old to have it */
+} wrappers[] = {
+    {"syscall", SITE_ANY_CALL},
+    {"mmap", SYS_mmap},
+    {"mmap64", SYS_mmap},
+    {"munmap", SYS_munmap},
+    {"mremap", SYS_mremap},
+    {"madvise", SYS_madvise},
+    {"posix_madvise", SYS_madvise},
+    {"process_madvise", NR_PROCESS_MADVISE},
+    {"remap_file_pages", SYS_remap_file_pages},
+    {"brk", SYS_brk},
+    {"sbrk", SITE_SBRK},
+    {"shmat", SYS_shmat},
+    {"shmdt", SYS_shmdt},
+    {"truncate", SYS_truncate},
+    {"truncate64", SYS_truncate},
+    {"ftruncate", SYS_ftruncate},
+    {"ftruncate64", SYS_ftruncate},
+    {"fallocate", SYS_fallocate},
+    {"fallocate64", SYS_fallocate},
+    {"mprotect", SYS_mprotect}, /* it releases nothing, but tells of other patchers */
+};
+
+__attribute__((weak)) bool arch_find_entry_jump(const code_t *function, site_t *site)
+{
+    (void)function, (void)site;
+    return false;
+}
+
+__attribute__((weak)) bool arch_find_shared_call(const code_t *function, site_t *site)
+{
+    (void)function, (void)site;
+    return false;
+}
+
+__attribute__((weak)) bool arch_has_unknown_call(const code_t *function)
+{
+    (void)function;
+    return false;
+}
+
+void survey_prepare(void)
+{
+    for (size_t i = 0; i < COUNT_OF(wrappers); i++)
+        wrappers[i].address = library_symbol(wrappers[i].name);
+}
+
+static bool has_site(const plan_t *plan, const code_t *code, long number)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan->sites[i].number == number && code_has(code, plan->sites[i].address))
+            return true;
+    for (const patched_t *old = plan->patched; old < plan->patched + plan->patched_count; old++)
+        if (old->site.number == number && code_has(code, old->site.address) &&
+            memcmp(old->site.address, old->bytes, sizeof old->bytes) == 0)
+            return true;
+    return false;
+}
+
+/* Aliases lead to the same site. */
+static bool add_site(plan_t *plan, const site_t *site)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan->sites[i].address == site->address)
+            return true;
+    if (plan->count == SITES_MAX)
+        return false;
+    plan->sites[plan->count++] = *site;
+    return true;
+}
+
+static bool scan(plan_t *plan)
+{
+    plan->count = arch_find_sites(&plan->library->code, plan->sites, SITES_MAX);
+    return plan->count <= SITES_MAX;
+}
+
+/* From glibc 2.41, a cancellable call has no system call instruction of its own. */
+static bool add_shared_call(plan_t *plan, const code_t *function, long number)
+{
+    site_t site = {.number = number};
+    return arch_find_shared_call(function, &site) && code_has(&plan->library->code, site.callee) &&
+           library_function_at(plan->library, site.callee).start == site.callee && add_site(plan, &site);
+}
+
+static bool cover_syscall(plan_t *plan, const code_t *function)
+{
+    site_t site = {0};
+    return has_site(plan, function, SITE_ANY_CALL) ||
+           (arch_find_generic_site(function->start, &site) && add_site(plan, &site));
+}
+
+static bool cover(plan_t *plan, const struct wrapper *wrapper)
+{
+    if (!code_has(&plan->library->code, wrapper->address))
+        return false;
+    code_t function = library_function_at(plan->library, wrapper->address);
+    function.start = wrapper->address;
+
+    /* Another patcher may make the system call in any way, so we go in front of its jump. */
+    site_t jump = {.number = wrapper->number};
+    if (arch_find_entry_jump(&function, &jump) && !code_has(&plan->library->code, jump.callee))
+        return patch_is_stub(jump.callee) || (wrapper->number != SITE_ANY_CALL && add_site(plan, &jump));
+
+    if (wrapper->number == SITE_ANY_CALL)
+        return cover_syscall(plan, &function);
+    if (arch_has_unknown_call(&function))
+        return false;
+    return wrapper->number == SITE_SBRK /* it calls brk */ || has_site(plan, &function, wrapper->number) ||
+           add_shared_call(plan, &function, wrapper->number);
+}
+
+const char *survey_libc(plan_t *plan)
+{
+    if (!scan(plan))
+        return "the code";
+    for (size_t i = 0; i < COUNT_OF(wrappers); i++)
+        if (wrappers[i].address && !cover(plan, &wrappers[i]))
+            return wrappers[i].name;
+    return NULL;
+}
+
+/* The loader's functions have no names, so they are known by their sites. */
+static bool loader_covers(const plan_t *plan, long number)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        code_t function = library_function_at(plan->library, plan->sites[i].address);
+        if (plan->sites[i].number == number && arch_has_unknown_call(&function))
+            return false;
+    }
+    return has_site(plan, &plan->library->code, number);
+}
+
+const char *survey_loader(plan_t *plan)
+{
+    if (!scan(plan))
+        return "the code";
+    if (!loader_covers(plan, SYS_mmap))
+        return "mmap";
+    return loader_covers(plan, SYS_munmap) ? NULL : "munmap";
+}
