@@ -1,0 +1,221 @@
+/*
+ * preload: hears of releases from the wrappers in libmoor-preload.so, and vouches for the memory whose
+ * release they see. block_goes() runs in hook context.
+ */
+#include "objects.h"
+#include "preload.h"
+
+#include <moor/component.h>
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <gnu/lib-names.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define LIBRARY "libmoor-preload.so"
+
+static preload_t *preload;
+static const moor_memory_core_t *services;
+static filter_slot_t *filter; /* NULL unless glibc's allocator is in use; never unmapped */
+
+static _Thread_local volatile uintptr_t last_block; /* for reaches_wrappers() */
+
+static void block_goes(uintptr_t start, size_t length)
+{
+    enum {
+        SEARCH_MAX = 1 << 20 /* for a longer block, the report costs less than the search */
+    };
+    if (length > SEARCH_MAX || filter_overlaps(filter, start, length))
+        services->report(start, length, MOOR_REPORT_CACHE | MOOR_REPORT_SUBSCRIBERS | MOOR_REPORT_BLOCK);
+}
+
+static void note_block(uintptr_t start, size_t length)
+{
+    (void)length;
+    last_block = start;
+}
+
+static moor_status_t find_library(preload_t **found)
+{
+    *found = dlsym(RTLD_DEFAULT, "moor_preload");
+    if (!*found) {
+        dlerror(); /* the program must not find our failed look-up there */
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED, LIBRARY " is not in LD_PRELOAD");
+    }
+    if ((*found)->version != PRELOAD_VERSION)
+        return moor_fail(MOOR_ERR_MISMATCH,
+                         "the preloaded " LIBRARY " has version %u, and this plugin needs %u",
+                         (*found)->version, PRELOAD_VERSION);
+    return MOOR_SUCCESS;
+}
+
+static moor_status_t query(const moor_config_t *config)
+{
+    (void)config;
+    preload_t *found;
+    return find_library(&found);
+}
+
+static const char *definer_of(const void *function)
+{
+    const struct link_map *object = objects_find(function);
+    return object && object->l_name[0] ? object->l_name : "the program";
+}
+
+/* Other libraries may come first if they forward, which the self-test shows. libc never does. */
+static moor_status_t check_order(void *libc)
+{
+    const struct link_map *first = objects_find(dlsym(libc, "gnu_get_libc_version"));
+    for (const struct link_map *object = objects_find(preload); object; object = object->l_prev)
+        if (object == first)
+            return moor_fail(MOOR_ERR_NOT_SUPPORTED, LIBRARY
+                             " is shadowed, since libc was loaded before it; put it first in LD_PRELOAD");
+    return MOOR_SUCCESS;
+}
+
+/* A replacement that is whole leaves glibc's own heap empty. */
+static bool glibc_has_heap(void *libc)
+{
+    struct mallinfo (*ask)(void) = (struct mallinfo(*)(void))dlsym(libc, "mallinfo");
+    if (!ask)
+        return true;
+    struct mallinfo heap = ask();
+    return heap.arena || heap.hblks;
+}
+
+/* Memory tagging, for one, puts bits in a pointer that forbid reading the header through it. */
+static moor_status_t check_headers(void)
+{
+    void *volatile block = malloc(100);
+    if (!block)
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "there is no memory for a trial block");
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.*): the header is glibc's */
+    bool is_known = !((uintptr_t)block >> 56) && block_size(block) == malloc_usable_size(block);
+    free(block);
+    return is_known
+               ? MOOR_SUCCESS
+               : moor_fail(MOOR_ERR_NOT_SUPPORTED, "the allocator's blocks have headers of an unknown form");
+}
+
+static moor_status_t map_filter(void)
+{
+    size_t size = FILTER_SLOTS * sizeof *filter;
+    if (filter)
+        return MOOR_SUCCESS;
+    void *slots =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (slots == MAP_FAILED)
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "its filter can't be mapped: %s", strerror(errno));
+    madvise(slots, size, MADV_NOHUGEPAGE);
+    filter = slots;
+    return MOOR_SUCCESS;
+}
+
+/* Whether the program's own realloc and free get as far as the wrappers. Such a block is never plainly clear.
+ */
+static bool reaches_wrappers(void)
+{
+    void *volatile block = malloc(FILTER_CELL + 1);
+    last_block = 0;
+    void *volatile resized = realloc(block, FILTER_CELL + 2);
+    bool saw_realloc = last_block != 0;
+    last_block = 0;
+    free(resized ? resized : block);
+    return saw_realloc && last_block != 0;
+}
+
+static moor_status_t fail_allocator(const void *its_free)
+{
+    return moor_fail(
+        MOOR_ERR_NOT_SUPPORTED,
+        "glibc's heap is in use, but %s has a free or realloc that hides its blocks from " LIBRARY,
+        definer_of(its_free));
+}
+
+/* No watch is active yet, so other threads' frees may go to note_block() meanwhile. */
+static moor_status_t hear_blocks(void *libc)
+{
+    if (!glibc_has_heap(libc))
+        return MOOR_SUCCESS;
+    static const char *const names[] = {"free", "realloc", "__libc_free", "__libc_realloc"};
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++)
+        if (preload->find_next(names[i]) != dlsym(libc, names[i]))
+            return fail_allocator(preload->find_next(names[i]));
+    moor_status_t status = check_headers();
+    if (status || (status = map_filter()))
+        return status;
+    atomic_store(&preload->block_goes, note_block);
+    atomic_store(&preload->filter, filter); /* publishes block_goes to the wrappers */
+    if (!reaches_wrappers()) {
+        atomic_store(&preload->filter, NULL);
+        return fail_allocator(dlsym(RTLD_DEFAULT, "free"));
+    }
+    atomic_store(&preload->block_goes, block_goes);
+    return MOOR_SUCCESS;
+}
+
+static moor_status_t start(const moor_config_t *config, const moor_memory_core_t *core, uint32_t *support)
+{
+    (void)config;
+    const char *runtime = core->foreign_runtime();
+    if (runtime)
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "%s's allocator does not go through libc", runtime);
+    if (!services) {
+        moor_status_t status = find_library(&preload);
+        if (status)
+            return status;
+        objects_prepare();
+        services = core;
+    }
+    void *libc = dlopen(LIBC_SO, RTLD_NOW | RTLD_NOLOAD);
+    if (!libc)
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "libc was not found: %s", dlerror());
+    moor_status_t status = check_order(libc);
+    if (!status)
+        status = hear_blocks(libc);
+    dlclose(libc);
+    if (status)
+        return status;
+    atomic_store(&preload->core, core); /* pairs with each wrapper's load */
+    *support = MOOR_MEMORY_FREE | MOOR_MEMORY_MUNMAP | MOOR_MEMORY_BEFORE | MOOR_MEMORY_MREMAP |
+               MOOR_MEMORY_MADVISE | MOOR_MEMORY_MAP_FIXED | MOOR_MEMORY_SHM | MOOR_MEMORY_FILES |
+               MOOR_MEMORY_SYSCALL;
+    return MOOR_SUCCESS;
+}
+
+static void stop(void)
+{
+    atomic_store(&preload->core, NULL);
+    atomic_store(&preload->filter, NULL);
+}
+
+/* A buffer that is partly in an object has one of its ends there. */
+static moor_status_t watch(const void *addr, size_t length)
+{
+    if (preload->may_be_thread_stack((uintptr_t)addr, (uintptr_t)addr + length))
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED,
+                         "it may be in a thread's stack or TLS, whose release the preload hook can't see");
+    const char *object = objects_unloadable_at(addr);
+    if (object || (object = objects_unloadable_at((const char *)addr + length - 1)))
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "it is in %s, whose unloading the preload hook can't see",
+                         object);
+    if (filter)
+        filter_add(filter, (uintptr_t)addr, length);
+    return MOOR_SUCCESS;
+}
+
+static void unwatch(const void *addr, size_t length)
+{
+    if (filter)
+        filter_remove(filter, (uintptr_t)addr, length);
+}
+
+static const moor_memory_ops_t ops = {
+    .size = sizeof ops, .start = start, .stop = stop, .watch = watch, .unwatch = unwatch};
+
+MOOR_COMPONENT(memory, preload, "preload", .version = PACKAGE_VERSION,
+               .summary = "wraps the releasing calls, with " LIBRARY " in LD_PRELOAD", .priority = 60,
+               .query = query, .ops = &ops);

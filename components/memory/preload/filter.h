@@ -1,0 +1,59 @@
+/*
+ * A filter of watched bytes, which may say "watched" wrongly but never "not watched". free() reads it, in
+ * hook context.
+ *
+ * Each cell of addresses has a slot, which it shares with cells far away. A slot counts its watches, and has
+ * one arc that covers their bytes, with the cell's two ends joined. An arc is exact both for a buffer inside
+ * a cell and for the gap between two buffers, so the blocks next to a buffer are freed at full speed.
+ */
+#ifndef PRELOAD_FILTER_H
+#define PRELOAD_FILTER_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    FILTER_CELL = 4096, /* whatever the page size */
+    FILTER_SLOTS = 1 << 22
+};
+
+typedef struct filter_arc {
+    uint16_t end, length; /* the arc only grows until the count is 0 again */
+    uint32_t count;
+} filter_arc_t;
+
+/* Relaxed order serves: a program that registers a block and later frees it orders the two itself. */
+typedef _Atomic uint64_t filter_slot_t;
+
+static inline filter_slot_t *filter_slot(filter_slot_t *filter, uintptr_t address)
+{
+    return &filter[address / FILTER_CELL % FILTER_SLOTS];
+}
+
+static inline filter_arc_t filter_unpack(uint64_t word)
+{
+    return (filter_arc_t){(uint16_t)word, (uint16_t)(word >> 16), (uint32_t)(word >> 32)};
+}
+
+/* How many bytes from this address on lie outside the arc; not more than 0 if it is inside. */
+static inline long filter_room(uint64_t word, uintptr_t address)
+{
+    filter_arc_t arc = filter_unpack(word);
+    return FILTER_CELL - arc.length - (long)((address - arc.end) % FILTER_CELL);
+}
+
+/* The length of the part of a range that is in its first cell. */
+static inline size_t filter_piece(uintptr_t start, size_t length)
+{
+    size_t rest = FILTER_CELL - start % FILTER_CELL;
+    return length < rest ? length : rest;
+}
+
+/* These are the plugin's. Each add is undone by one remove of the same range. */
+void filter_add(filter_slot_t *filter, uintptr_t start, size_t length);
+void filter_remove(filter_slot_t *filter, uintptr_t start, size_t length);
+bool filter_overlaps(filter_slot_t *filter, uintptr_t start, size_t length);
+
+#endif

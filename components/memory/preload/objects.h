@@ -1,0 +1,16 @@
+/* Tells which loaded object an address is in. None of it is for hook context. */
+#ifndef PRELOAD_OBJECTS_H
+#define PRELOAD_OBJECTS_H
+
+#include <link.h>
+
+/* Comes before the others. */
+void objects_prepare(void);
+
+/* NULL if the address is in none. */
+const struct link_map *objects_find(const void *address);
+
+/* The name of the object at this address, if dlclose() might unmap it; else NULL. */
+const char *objects_unloadable_at(const void *address);
+
+#endif

@@ -1,0 +1,92 @@
+/*
+ * Wraps the calls that end a heap block's life. This file runs in hook context.
+ *
+ * glibc's allocator unmaps and trims past every wrapper, from inside malloc too. But a page stays for as long
+ * as a block on it lives, so it is enough to report a watched block before it is freed or resized. Other
+ * allocators release through the wrapped system calls, and for them the filter is NULL.
+ */
+#include "next.h"
+#include "preload.h"
+
+#include <stdlib.h>
+
+/* libc's headers name parameters with reserved words, and lack these. */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+void cfree(void *block);
+void __libc_free(void *block);
+void *__libc_realloc(void *block, size_t size);
+
+static filter_slot_t *current_filter(void)
+{
+    return atomic_load_explicit(&moor_preload.filter,
+                                memory_order_acquire); /* pairs with the plugin's start() */
+}
+
+static void announce(void *block)
+{
+    if (block && current_filter())
+        atomic_load_explicit(&moor_preload.block_goes, memory_order_relaxed)((uintptr_t)block,
+                                                                             block_size(block));
+}
+
+/* Says yes for nearly every small block that is not watched, in a few instructions. */
+static inline bool is_plainly_unwatched(filter_slot_t *filter, const void *block)
+{
+    uintptr_t start = (uintptr_t)block;
+    size_t size =
+        block_header(block) - sizeof(size_t); /* with the flags, it still ends before the next block */
+    if (start % FILTER_CELL + size > FILTER_CELL)
+        return false;
+    uint64_t word = atomic_load_explicit(filter_slot(filter, start), memory_order_relaxed);
+    return __builtin_expect(!word, 1) || filter_room(word, start) >= (long)size;
+}
+
+static void free_first(void *block);
+static _Atomic(void (*)(void *)) next_free = free_first; /* so that free() need not test it */
+
+static void free_first(void *block)
+{
+    atomic_store_explicit(&next_free, NEXT(free), memory_order_relaxed);
+    atomic_load_explicit(&next_free, memory_order_relaxed)(block);
+}
+
+static __attribute__((noinline)) void announce_and_free(void *block)
+{
+    announce(block);
+    atomic_load_explicit(&next_free, memory_order_relaxed)(block);
+}
+
+WRAPPER void free(void *block)
+{
+    filter_slot_t *filter = current_filter();
+    if (filter && block && __builtin_expect(!is_plainly_unwatched(filter, block), 0))
+        announce_and_free(block);
+    else
+        atomic_load_explicit(&next_free, memory_order_relaxed)(block);
+}
+
+/* glibc keeps it for old programs only, as another name for free. */
+WRAPPER void cfree(void *block)
+{
+    announce_and_free(block);
+}
+
+WRAPPER void __libc_free(void *block)
+{
+    announce(block);
+    NEXT(__libc_free)(block);
+}
+
+/* glibc's reallocarray comes here too. */
+WRAPPER void *realloc(void *block, size_t size)
+{
+    announce(block);
+    return NEXT(realloc)(block, size);
+}
+
+WRAPPER void *__libc_realloc(void *block, size_t size)
+{
+    announce(block);
+    return NEXT(__libc_realloc)(block, size);
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
