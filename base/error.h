@@ -9,7 +9,7 @@ enum {
 };
 
 /* As moor_fail(), for text that lasts. It is cheap, and safe in hook context. */
-moor_status_t fail_literal(moor_status_t status, const char *text);
+moor_status_t fail_literal(moor_status_t status, const char *literal);
 
 moor_status_t fail_no_memory(void);
 moor_status_t fail_null(const char *argument);

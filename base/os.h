@@ -26,6 +26,12 @@ static inline bool os_failed(long result)
 
 size_t os_page_size(void);
 
+/* An address may carry a tag in its top byte, which the kernel ignores. */
+static inline uintptr_t untagged(uintptr_t address)
+{
+    return address & UINTPTR_MAX >> 8;
+}
+
 /* unit is a power of two. */
 static inline uintptr_t align_down(uintptr_t value, size_t unit)
 {

@@ -6,6 +6,7 @@
 #include "framework/mpool/mpool.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 const framework_row_t frameworks[] = {
     {&memory_framework, memory_survey, memory_is_started},
@@ -13,24 +14,13 @@ const framework_row_t frameworks[] = {
     {0},
 };
 
-static unsigned long init_count;
-
-static void before_fork(void)
-{
-    base_lock();
-    mpool_before_fork();
-}
-
-static void after_fork_in_parent(void)
-{
-    mpool_after_fork(false);
-    base_unlock();
-}
+/* It leaves and reaches 0 only under the base lock. */
+static atomic_ulong init_count;
 
 static void after_fork_in_child(void)
 {
     memory_in_child();
-    mpool_after_fork(true);
+    mpool_in_child();
     base_unlock();
 }
 
@@ -38,7 +28,7 @@ static bool forks_are_handled;
 
 static void handle_forks(void)
 {
-    forks_are_handled = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+    forks_are_handled = pthread_atfork(base_lock, base_unlock, after_fork_in_child) == 0;
 }
 
 static moor_status_t start(void)
@@ -59,8 +49,20 @@ static moor_status_t start(void)
     return MOOR_SUCCESS;
 }
 
+/* A library's constructor holds the loader's lock, which a holder of the base lock may be waiting for. */
+static bool count_without_lock(long change, unsigned long least)
+{
+    unsigned long count = atomic_load(&init_count);
+    while (count >= least)
+        if (atomic_compare_exchange_weak(&init_count, &count, count + (unsigned long)change))
+            return true;
+    return false;
+}
+
 moor_status_t moor_init(void)
 {
+    if (count_without_lock(+1, 1))
+        return MOOR_SUCCESS;
     static pthread_once_t once =
         PTHREAD_ONCE_INIT; /* outside the lock: a fork holds libc's own while it takes ours */
     pthread_once(&once, handle_forks);
@@ -91,11 +93,13 @@ static moor_status_t stop(void)
 
 moor_status_t moor_finalize(void)
 {
+    if (count_without_lock(-1, 2))
+        return MOOR_SUCCESS;
     moor_status_t status = base_enter();
     if (status)
         return status;
-    status = init_count == 1 ? stop() : MOOR_SUCCESS;
-    init_count -= status == MOOR_SUCCESS;
+    if (atomic_fetch_sub(&init_count, 1) == 1 && (status = stop()))
+        atomic_store(&init_count, 1);
     base_unlock();
     return status;
 }

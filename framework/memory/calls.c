@@ -35,8 +35,7 @@ enum {
     NOTE_LENGTH,
     NOTE_INODE,
     NOTE_START,
-    NOTE_END,
-    NOTE_ANY_FILE
+    NOTE_END
 };
 
 static uintptr_t arg(const moor_call_t *call, int index)
@@ -231,42 +230,43 @@ static void before_shmdt(moor_call_t *call)
         memory_report_everything(REPORT_BEFORE);
 }
 
+static bool is_on_overlay(const moor_call_t *call)
+{
+    struct statfs filesystem = {0};
+    os_call(call->number == SYS_truncate ? SYS_statfs : SYS_fstatfs, call->args[0], (long)&filesystem, 0, 0);
+    return filesystem.f_type == OVERLAYFS_SUPER_MAGIC;
+}
+
 /* libc makes fallocate with asynchronous cancellation on, which must not strike half-way through a report. */
 static void report_file(const moor_call_t *call, uint32_t how)
 {
-    file_range_t range = {call->notes[NOTE_INODE], call->notes[NOTE_START], call->notes[NOTE_END],
-                          call->notes[NOTE_ANY_FILE]};
-    if (range.start >= range.end)
+    if (call->notes[NOTE_START] >= call->notes[NOTE_END] || !files_may_be_mapped(call->notes[NOTE_INODE]))
         return;
     uint64_t mask = os_block_signals();
-    files_report(&range, how);
+    files_report(&(file_range_t){call->notes[NOTE_INODE], call->notes[NOTE_START], call->notes[NOTE_END],
+                                 is_on_overlay(call)},
+                 how);
     os_restore_signals(mask);
 }
 
-/* args[0] is the file: a path if by_name, else a descriptor. For a file that is not mapped, this is one stat.
- */
-static void before_dropping(moor_call_t *call, bool by_name, uint64_t start, uint64_t end)
+/* args[0] is the file's path or descriptor. For a file that is not mapped, this costs one stat. */
+static void before_dropping(moor_call_t *call, uint64_t start, uint64_t end)
 {
     struct stat file = {0};
-    struct statfs filesystem = {0};
-    long failed = by_name ? os_call(SYS_newfstatat, AT_FDCWD, call->args[0], (long)&file, 0)
-                          : os_call(SYS_fstat, call->args[0], (long)&file, 0, 0);
-    call->notes[NOTE_START] = call->notes[NOTE_END] = 0;
-    if (failed || !files_may_be_mapped(file.st_ino) ||
-        (S_ISREG(file.st_mode) && start >= align_up((uint64_t)file.st_size, os_page_size())))
-        return;
-    os_call(by_name ? SYS_statfs : SYS_fstatfs, call->args[0], (long)&filesystem, 0, 0);
+    long failed = call->number == SYS_truncate
+                      ? os_call(SYS_newfstatat, AT_FDCWD, call->args[0], (long)&file, 0)
+                      : os_call(SYS_fstat, call->args[0], (long)&file, 0, 0);
+    bool past_the_end = S_ISREG(file.st_mode) && start >= align_up((uint64_t)file.st_size, os_page_size());
     call->notes[NOTE_INODE] = file.st_ino;
     call->notes[NOTE_START] = start;
-    call->notes[NOTE_END] = end;
-    call->notes[NOTE_ANY_FILE] = filesystem.f_type == OVERLAYFS_SUPER_MAGIC;
+    call->notes[NOTE_END] = failed || past_the_end ? 0 : end;
     report_file(call, REPORT_BEFORE);
 }
 
 /* The page that has the new end of the file stays. */
 static void before_truncate(moor_call_t *call)
 {
-    before_dropping(call, call->number == SYS_truncate, align_up(arg(call, 1), os_page_size()), UINT64_MAX);
+    before_dropping(call, align_up(arg(call, 1), os_page_size()), UINT64_MAX);
 }
 
 static void before_fallocate(moor_call_t *call)
@@ -276,8 +276,7 @@ static void before_fallocate(moor_call_t *call)
         mode == FALLOC_FL_PUNCH_HOLE || mode == FALLOC_FL_ZERO_RANGE; /* others shift all that follows */
     call->notes[NOTE_START] = call->notes[NOTE_END] = 0;
     if (mode)
-        before_dropping(call, false, arg(call, 2),
-                        in_place ? range_end(arg(call, 2), arg(call, 3)) : UINT64_MAX);
+        before_dropping(call, arg(call, 2), in_place ? range_end(arg(call, 2), arg(call, 3)) : UINT64_MAX);
 }
 
 static void after_dropping(moor_call_t *call, long result)

@@ -45,7 +45,7 @@ bool maps_parse_line(const char *line, moor_mapping_t *mapping)
 /* Gives how many mappings it visited, or -1. */
 static long read_lines(long fd, mapping_visit_fn *visit, void *context)
 {
-    char buffer[768], line[144];
+    char buffer[768], line[144] = "";
     size_t used = 0;
     long visited = 0, got;
     while ((got = os_call(SYS_read, fd, (long)buffer, sizeof buffer, 0)) > 0 || got == -EINTR) {

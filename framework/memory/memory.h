@@ -15,7 +15,7 @@ extern const framework_t memory_framework;
 /* These need the base lock. */
 
 /* Installs hooks until the coverage, or the process's if that is higher, is met or none is left to try. */
-moor_status_t memory_start(coverage_t coverage);
+moor_status_t memory_start(coverage_t wanted);
 bool memory_is_started(void);
 void memory_finalize(void);
 

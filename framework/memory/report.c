@@ -18,6 +18,7 @@ static void deliver(uintptr_t start, size_t length, uint32_t how, bool from_allo
 {
     if (!length)
         return;
+    start = untagged(start);
     uintptr_t end = range_end(start, length);
     memory_cache_fn *tell_cache = atomic_load_explicit(&cache, memory_order_relaxed);
     if (tell_cache && (how & MOOR_REPORT_CACHE))

@@ -42,6 +42,7 @@ static atomic_size_t slots_used;
  * that a signal handler finds its own thread's visits described truly.
  */
 static _Atomic uint64_t visits[VISITS_MAX];
+#define VISIT_WAITS (UINT64_C(1) << 63) /* its thread is waiting in subscribers_remove() */
 static _Thread_local unsigned nesting;
 
 static uint64_t this_thread(void)
@@ -89,54 +90,92 @@ void subscribers_call(void *buf, size_t length, uint32_t how, bool from_alloc)
     errno = saved_errno;
 }
 
-/* Gives the slot of an active pair and its state, or SUBSCRIBERS_MAX. */
-static size_t find(moor_release_fn *fn, const void *cbdata, unsigned long *state)
+static bool has_pair(size_t slot, moor_release_fn *fn, const void *cbdata)
 {
-    for (size_t slot = 0; slot < atomic_load(&slots_used); slot++) {
-        *state = atomic_load(&subscribers[slot].state);
-        if (*state % SLOT_PHASES == SLOT_ACTIVE && atomic_load(&subscribers[slot].fn) == fn &&
-            atomic_load(&subscribers[slot].cbdata) == cbdata)
-            return slot;
+    return atomic_load(&subscribers[slot].fn) == fn && atomic_load(&subscribers[slot].cbdata) == cbdata;
+}
+
+static bool is_others_visit(uint64_t visit)
+{
+    return visit && (visit & ~VISIT_WAITS) >> SUBSCRIBER_BITS != this_thread();
+}
+
+static bool is_visited(size_t slot)
+{
+    for (size_t at = 0; at < VISITS_MAX; at++) {
+        uint64_t visit = atomic_load(&visits[at]);
+        if (visit && visit % SUBSCRIBERS_MAX == slot)
+            return true;
     }
-    return SUBSCRIBERS_MAX;
+    return false;
+}
+
+/* A callback that has unregistered itself keeps its slot while it runs, so that its owner can wait for it. */
+static bool is_reusable(size_t slot)
+{
+    return slot >= atomic_load(&slots_used) ||
+           (atomic_load(&subscribers[slot].state) % SLOT_PHASES == SLOT_FREE && !is_visited(slot));
 }
 
 moor_status_t subscribers_add(moor_release_fn *fn, void *cbdata, uint32_t hears)
 {
-    unsigned long state;
-    if (find(fn, cbdata, &state) != SUBSCRIBERS_MAX)
-        return fail_literal(MOOR_ERR_EXISTS, "this callback is already subscribed with this cbdata");
-    size_t slot = 0;
-    while (atomic_load(&subscribers[slot].state) % SLOT_PHASES != SLOT_FREE)
-        if (++slot == SUBSCRIBERS_MAX)
-            return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "there are already %d subscribers", SUBSCRIBERS_MAX);
+    size_t slot;
+    for (slot = 0; slot < atomic_load(&slots_used); slot++)
+        if (atomic_load(&subscribers[slot].state) % SLOT_PHASES == SLOT_ACTIVE && has_pair(slot, fn, cbdata))
+            return fail_literal(MOOR_ERR_EXISTS, "this callback is already subscribed with this cbdata");
+    for (slot = 0; !is_reusable(slot); slot++)
+        continue;
+    if (slot == SUBSCRIBERS_MAX)
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "there are already %d subscribers", SUBSCRIBERS_MAX);
     atomic_store(&subscribers[slot].fn, fn);
     atomic_store(&subscribers[slot].cbdata, cbdata);
     atomic_store(&subscribers[slot].hears, hears);
-    atomic_fetch_add(&subscribers[slot].state, 1); /* publishes the three to call_slot() and find() */
+    atomic_fetch_add(&subscribers[slot].state, 1); /* publishes the three to call_slot() */
     if (slot == atomic_load(&slots_used))
         atomic_store(&slots_used, slot + 1);
     return MOOR_SUCCESS;
 }
 
-static bool is_others_visit(uint64_t visit)
+static void mark_own_visits(uint64_t mark)
 {
-    return visit && visit >> SUBSCRIBER_BITS != this_thread();
+    for (size_t at = 0; nesting && at < VISITS_MAX; at++) {
+        uint64_t visit = atomic_load(&visits[at]);
+        if (visit && !is_others_visit(visit))
+            atomic_store(&visits[at], (visit & ~VISIT_WAITS) | mark);
+    }
+}
+
+/* Callbacks that wait here pass each other over. Each may be nested in the one that the other waits for. */
+static void wait_for_visits(size_t slot, unsigned long active)
+{
+    mark_own_visits(VISIT_WAITS);
+    for (size_t at = 0; at < VISITS_MAX && atomic_load(&subscribers[slot].state) < active + SLOT_PHASES;) {
+        uint64_t visit = atomic_load(&visits[at]);
+        if (is_others_visit(visit) && visit % SUBSCRIBERS_MAX == slot && !(nesting && (visit & VISIT_WAITS)))
+            os_yield();
+        else
+            at++;
+    }
+    mark_own_visits(0);
 }
 
 moor_status_t subscribers_remove(moor_release_fn *fn, void *cbdata)
 {
-    unsigned long state;
-    size_t slot = find(fn, cbdata, &state);
-    if (slot == SUBSCRIBERS_MAX ||
-        !atomic_compare_exchange_strong(&subscribers[slot].state, &state, state + 1))
-        return fail_literal(MOOR_ERR_NOT_FOUND, "this callback is not subscribed with this cbdata");
-    for (size_t at = 0; at < VISITS_MAX; at++)
-        for (uint64_t visit;
-             visit = atomic_load(&visits[at]), is_others_visit(visit) && visit % SUBSCRIBERS_MAX == slot;)
-            os_yield();
-    atomic_store(&subscribers[slot].state, state + 2);
-    return MOOR_SUCCESS;
+    bool removed = false;
+    for (size_t slot = 0; slot < atomic_load(&slots_used); slot++) {
+        unsigned long state = atomic_load(&subscribers[slot].state);
+        if (!has_pair(slot, fn, cbdata))
+            continue;
+        unsigned long active = state - (state + SLOT_PHASES - SLOT_ACTIVE) % SLOT_PHASES;
+        bool ours =
+            state == active && atomic_compare_exchange_strong(&subscribers[slot].state, &state, state + 1);
+        wait_for_visits(slot, active);
+        if (ours)
+            atomic_store(&subscribers[slot].state, active + 2);
+        removed |= ours;
+    }
+    return removed ? MOOR_SUCCESS
+                   : fail_literal(MOOR_ERR_NOT_FOUND, "this callback is not subscribed with this cbdata");
 }
 
 size_t memory_subscriber_count(void)

@@ -1,7 +1,5 @@
 /* Stands between a pool's cache and its device: calls the ops, and words their failures. */
 #include "base/error.h"
-#include "base/lock.h"
-#include "base/value.h"
 #include "framework/mpool/pool.h"
 #include "framework/mpool/verify.h"
 
@@ -73,17 +71,17 @@ static moor_status_t unvouched(rcache_t *cache)
     return MOOR_SUCCESS;
 }
 
-/* The base lock keeps the other pools alive. */
 static bool evict_elsewhere(rcache_t *cache, size_t bytes)
 {
     const moor_mpool_t *pool = pool_of(cache);
-    if (!pool_has(pool, MOOR_TRAIT_SHARED_LIMIT))
+    rcache_counters_t counters;
+    rcache_count(cache, &counters);
+    if (!pool_has(pool, MOOR_TRAIT_SHARED_LIMIT) || counters.pins - counters.unpins >= pool->device.max_count)
         return false;
     bool progress = false;
-    base_lock();
-    for (moor_mpool_t *other = mpool_next(NULL); other && !progress; other = mpool_next(other))
-        progress = other != pool && other->ops.pin == pool->ops.pin && rcache_evict(&other->cache, bytes);
-    base_unlock();
+    for (moor_mpool_t *other = NULL; (other = pool_visit_next(other));)
+        progress = progress ||
+                   (other != pool && other->ops.pin == pool->ops.pin && rcache_evict(&other->cache, bytes));
     return progress;
 }
 

@@ -14,7 +14,6 @@ moor_mpool_t *mpool_next(const moor_mpool_t *pool);
 
 void mpool_finalize(void);
 
-void mpool_before_fork(void);
-void mpool_after_fork(bool child);
+void mpool_in_child(void);
 
 #endif

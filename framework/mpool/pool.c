@@ -21,6 +21,18 @@ moor_mpool_t *mpool_next(const moor_mpool_t *pool)
     return pool ? pool->next : pools;
 }
 
+moor_mpool_t *pool_visit_next(moor_mpool_t *pool)
+{
+    base_lock();
+    moor_mpool_t *next = mpool_next(pool);
+    if (next)
+        next->visitors++;
+    if (pool)
+        pool->visitors--;
+    base_unlock();
+    return next;
+}
+
 static moor_mpool_t **link_to(const moor_mpool_t *pool)
 {
     moor_mpool_t **link = &pools;
@@ -178,7 +190,10 @@ moor_status_t moor_mpool_destroy(moor_mpool_t *pool)
     if (status)
         return status;
 
-    base_lock();
+    for (base_lock(); pool->visitors && !forked; base_lock()) {
+        base_unlock();
+        os_yield();
+    }
     *link_to(pool) = pool->next;
     if (pool->ops.unmapped)
         memory_unsubscribe_unmaps(hear_unmapped, pool);
@@ -233,12 +248,7 @@ const moor_resource_t *moor_mpool_resource(const moor_mpool_t *pool, const char 
     return resource && name_is(span_of(kind), resource->kind) ? resource : NULL;
 }
 
-void mpool_before_fork(void)
+void mpool_in_child(void)
 {
-    rcache_before_fork();
-}
-
-void mpool_after_fork(bool child)
-{
-    rcache_after_fork(child);
+    rcache_in_child();
 }

@@ -14,7 +14,7 @@ typedef enum {
     CACHE_OFF
 } cache_mode_t;
 
-/* Outside its cache, only next and stale_hits change while it lives. */
+/* Outside its cache, only stale_hits, next and visitors change while it lives. */
 struct moor_mpool {
     rcache_t cache; /* first, so that a hit need not add an offset */
     moor_mpool_ops_t ops;
@@ -24,7 +24,8 @@ struct moor_mpool {
     bool verifies;
     _Atomic uint64_t stale_hits;
     char name[64];
-    moor_mpool_t *next; /* under the base lock */
+    moor_mpool_t *next; /* these two under the base lock */
+    unsigned visitors;
 };
 
 static inline moor_mpool_t *pool_of(rcache_t *cache)
@@ -41,6 +42,9 @@ static inline bool pool_has(const moor_mpool_t *pool, uint32_t trait)
 moor_status_t pool_create(const plugin_t *plugin, const moor_mpool_ops_t *ops, void *context,
                           const moor_config_t *config, const moor_resource_t *resource,
                           moor_mpool_t **created);
+
+/* Walks the pools without the base lock, from NULL to NULL. The one that it gave last can't be destroyed. */
+moor_mpool_t *pool_visit_next(moor_mpool_t *pool);
 
 /* How a pool's cache reaches its device. */
 extern const rcache_owner_t pool_cache_owner;

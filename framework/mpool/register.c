@@ -24,6 +24,8 @@ static moor_status_t make_request(const moor_mpool_t *pool, const void *addr, si
         return status;
     if (flags & (MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC))
         flags |= MOOR_ACCESS_LOCAL_WRITE;
+    if (untagged((uintptr_t)addr) != (uintptr_t)addr) /* no release would match it */
+        flags = (flags & ~MOOR_REG_PERSIST) | MOOR_REG_CACHE_BYPASS;
     size_t unit = flags & MOOR_REG_CACHE_BYPASS ? 1 : os_page_size();
     uintptr_t start = align_down((uintptr_t)addr, unit);
     *request = (rcache_request_t){

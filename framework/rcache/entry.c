@@ -82,3 +82,9 @@ void entries_give_back(entry_id_t chain)
     spares = chain;
     rcache_shared_unlock();
 }
+
+void entries_in_child(void)
+{
+    pthread_mutex_init(&shared_mutex, NULL);
+    spares = 0;
+}

@@ -136,6 +136,9 @@ void entries_give_back(entry_id_t chain);
 /* Makes entry 0 exist. */
 bool entries_prepare(void);
 
+/* A fork does not take the shared lock, so the child frees it, and drops what it guarded. */
+void entries_in_child(void);
+
 /* One lock guards the spare entries, the index's writers and the list of threads. It is the innermost. */
 void rcache_shared_lock(void);
 void rcache_shared_unlock(void);

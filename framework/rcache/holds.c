@@ -51,23 +51,47 @@ void hold_take(holder_t *holder, entry_t *entry)
 {
     if (hold_try_take(holder, entry))
         return;
-    /* The count is in both places for a moment, and holds_sum() reads the slot first: it can't miss both. */
+    /* The count is in both places for a moment. holds_sum() reads the slot first, so it can't miss both. */
     _Atomic uintptr_t *slot = &holder->slots[hold_slot(entry)];
     uintptr_t value = atomic_load_explicit(slot, memory_order_relaxed);
     entry_t *evicted = (entry_t *)align_down(value, sizeof *entry);
+    atomic_store_explicit(&holder->moving, evicted, memory_order_relaxed); /* the addition publishes it */
     atomic_fetch_add(&evicted->shared_holds, (int32_t)(value & HOLD_COUNT_MAX));
     atomic_exchange(slot, (uintptr_t)entry + 1);
+    atomic_store_explicit(&holder->moving, NULL, memory_order_release); /* pairs with count_in() */
 }
 
+static uintptr_t slot_count(const holder_t *holder, const entry_t *entry)
+{
+    uintptr_t count = atomic_load(&holder->slots[hold_slot(entry)]) - (uintptr_t)entry;
+    return count <= HOLD_COUNT_MAX ? count : 0;
+}
+
+static int64_t count_in(const holder_t *holder, const entry_t *entry)
+{
+    if (!slot_count(holder, entry))
+        return 0;
+    while (atomic_load(&holder->moving) == entry)
+        os_yield();
+    return (int64_t)slot_count(holder, entry);
+}
+
+/* A count that moves meanwhile may be summed twice, and then no holder would be left to have the entry
+ * unpinned. */
 int64_t holds_sum(const entry_t *entry)
 {
-    int64_t sum = 0;
-    for (holder_t *holder = atomic_load(&holders); holder; holder = holder->next) {
-        uintptr_t count = atomic_load(&holder->slots[hold_slot(entry)]) - (uintptr_t)entry;
-        if (count <= HOLD_COUNT_MAX)
-            sum += (int64_t)count;
+    enum {
+        TRIES = 16
+    };
+    int32_t shared = atomic_load(&entry->shared_holds);
+    for (int tries = 1;; tries++) {
+        int64_t in_slots = 0, shared_before = shared;
+        for (holder_t *holder = atomic_load(&holders); holder; holder = holder->next)
+            in_slots += count_in(holder, entry);
+        shared = atomic_load(&entry->shared_holds);
+        if (shared == shared_before || tries == TRIES)
+            return in_slots + shared;
     }
-    return sum + atomic_load(&entry->shared_holds);
 }
 
 uint64_t holders_hits(unsigned cache_number)

@@ -24,7 +24,8 @@ enum {
  */
 typedef struct holder {
     _Atomic uintptr_t slots[HOLD_SLOTS];
-    entry_t *overtaken; /* see rcache_try_hit() */
+    entry_t *overtaken;        /* see rcache_try_hit() */
+    _Atomic(entry_t *) moving; /* whose count is on its way from a slot to shared_holds */
     struct holder *next;
     atomic_bool has_thread;
     _Atomic uint64_t hits[CACHES_MAX]; /* by the cache's number */
@@ -76,7 +77,8 @@ static inline void holder_count_hit(holder_t *holder, unsigned cache_number)
 /* This thread's record; NULL only without memory. */
 holder_t *holder_get(void);
 
-/* For an entry that lookups can't find, never less than the true number. For any other, a good guess. */
+/* For an entry that lookups can't find, never less than the true number, and more only while a holder is
+ * giving it up. For any other, a good guess. */
 int64_t holds_sum(const entry_t *entry);
 
 /* The hits ever made under a cache's number. */

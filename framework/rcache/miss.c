@@ -98,19 +98,20 @@ static bool others_made_room(rcache_t *cache, uint64_t *unpins)
 static moor_status_t pin_evicting(rcache_t *cache, entry_t *entry, const rcache_request_t *request,
                                   uint64_t unpins)
 {
+    /* Other threads may refill the cache for ever, while this pin would never fit. */
     enum {
-        IDLE_TRIES_MAX = 64
-    }; /* other threads may unpin for ever without making enough room */
-    for (int idle_tries = 0;;) {
+        TRIES = 64
+    };
+    size_t bytes = request->pin_length;
+    for (int tries = 1;; tries++, bytes = range_end(bytes, bytes)) {
         moor_status_t status = cache->owner->pin(cache, entry, request);
         if (status != MOOR_ERR_OUT_OF_RESOURCE || rcache_is_inherited(cache))
             return status;
-        bool evicted = rcache_evict(cache, request->pin_length) ||
-                       cache->owner->evict_elsewhere(cache, request->pin_length);
+        bool evicted = rcache_evict(cache, bytes) || cache->owner->evict_elsewhere(cache, bytes);
         bool changed = others_made_room(cache, &unpins);
         if (rcache_is_inherited(cache))
             return status;
-        if (!evicted && (!changed || ++idle_tries == IDLE_TRIES_MAX))
+        if ((!evicted && !changed) || tries == TRIES)
             return fail_device_full(cache, request->pin_length);
     }
 }

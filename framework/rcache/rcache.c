@@ -18,7 +18,7 @@ moor_status_t rcache_create(rcache_t *cache)
         os_unmap((void *)cache->gate, os_page_size());
         return fail_no_memory();
     }
-    /* This covers a fork that runs no handlers. Where the kernel can't, rcache_after_fork() covers the rest.
+    /* This covers a fork that runs no handlers. Where the kernel can't, rcache_in_child() covers the rest.
      */
     os_call(SYS_madvise, (long)cache->gate, (long)os_page_size(), MADV_WIPEONFORK, 0);
     atomic_store(cache->gate, GATE_OPEN);
@@ -70,18 +70,11 @@ moor_status_t rcache_check_caller(const rcache_t *cache)
     return MOOR_SUCCESS;
 }
 
-void rcache_before_fork(void)
+void rcache_in_child(void)
 {
-    rcache_shared_lock();
-}
-
-void rcache_after_fork(bool child)
-{
-    if (child) {
-        index_in_child();
-        for (size_t number = 0; number < CACHES_MAX; number++)
-            if (caches[number])
-                atomic_store(caches[number]->gate, 0);
-    }
-    rcache_shared_unlock();
+    entries_in_child();
+    index_in_child();
+    for (size_t number = 0; number < CACHES_MAX; number++)
+        if (caches[number])
+            atomic_store(caches[number]->gate, 0);
 }

@@ -102,8 +102,7 @@ void rcache_invalidate(const rcache_t *cache, uintptr_t start, uintptr_t end);
 
 void rcache_count(rcache_t *cache, rcache_counters_t *counters);
 
-void rcache_before_fork(void);
-void rcache_after_fork(bool child);
+void rcache_in_child(void);
 
 static inline bool rcache_is_inherited(const rcache_t *cache)
 {

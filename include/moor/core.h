@@ -37,6 +37,9 @@ typedef enum {
  * It starts no thread, patches nothing and opens no device. Calls are counted, so that several libraries in
  * one process may each make one, and it may follow moor_finalize(). A parameter with a bad value gives
  * MOOR_ERR_BAD_PARAM, and a selection that names a missing component MOOR_ERR_NOT_FOUND.
+ *
+ * The first call, and calls that create objects or install hooks, use the dynamic loader. A constructor that
+ * dlopen() runs may make those only if no other thread is making one.
  */
 MOOR_API moor_status_t moor_init(void);
 

@@ -43,7 +43,8 @@ MOOR_API moor_status_t moor_memory_register_release(moor_release_fn *fn, void *c
 /**
  * Ends a subscription, and returns once its callback is running in no other thread.
  *
- * It gives MOOR_ERR_NOT_FOUND if the pair is not subscribed.
+ * It gives MOOR_ERR_NOT_FOUND if the pair is not subscribed, but still waits for a callback that has
+ * unregistered itself. Callbacks that are both in this call do not wait for each other.
  */
 MOOR_API moor_status_t moor_memory_unregister_release(moor_release_fn *fn, void *cbdata);
 

@@ -157,6 +157,55 @@ static void unregister_waits_for_other_threads_but_not_in_a_child(void **state)
     pthread_join(thread, NULL);
 }
 
+static void unsubscribe_and_linger(ear_t *ear)
+{
+    unsubscribe(ear);
+    linger(ear);
+}
+
+static void its_owner_waits_for_a_callback_that_unregistered_itself(void **state)
+{
+    ear_t ear = {.then = unsubscribe_and_linger};
+    listen_to_new_page(&ear);
+    pthread_t thread;
+    pthread_create(&thread, NULL, report_in_thread, &ear);
+    while (!ear.inside)
+        sched_yield();
+    ear.may_leave = true;
+    assert_fails(moor_memory_unregister_release(hear, &ear), MOOR_ERR_NOT_FOUND, "not subscribed");
+    assert_false(ear.inside);
+    pthread_join(thread, NULL);
+}
+
+/* Two threads each enter one callback, and from there the other, which unregisters itself. */
+static void cross_over(ear_t *ear)
+{
+    static atomic_int entered, crossed;
+    if (ear->heard == 1) {
+        for (entered++; entered < 2;)
+            sched_yield();
+        moor_memory_release_hook(ear->other, PAGE, false);
+        return;
+    }
+    for (crossed++; crossed < 2;)
+        sched_yield();
+    unsubscribe(ear);
+}
+
+static void nested_callbacks_that_unregister_themselves_do_not_deadlock(void **state)
+{
+    ear_t ears[2] = {{.then = cross_over}, {.then = cross_over}};
+    listen_to_new_page(&ears[0]);
+    listen_to_new_page(&ears[1]);
+    ears[0].other = ears[1].page;
+    ears[1].other = ears[0].page;
+    pthread_t thread;
+    pthread_create(&thread, NULL, report_in_thread, &ears[0]);
+    report_again(&ears[1]);
+    pthread_join(thread, NULL);
+    assert_int_equal(ears[0].heard + ears[1].heard, 4);
+}
+
 static void without_hooks_the_level_is_zero_and_says_why(void **state)
 {
     restart_with("memory", "none");
@@ -176,6 +225,8 @@ int main(void)
         TEST(a_callback_may_release_memory),
         TEST(a_callback_that_always_releases_comes_to_an_end),
         TEST(unregister_waits_for_other_threads_but_not_in_a_child),
+        TEST(its_owner_waits_for_a_callback_that_unregistered_itself),
+        TEST(nested_callbacks_that_unregister_themselves_do_not_deadlock),
         TEST(without_hooks_the_level_is_zero_and_says_why),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -155,7 +155,7 @@ static void verify_catches_what_no_hook_saw(void **state)
     int file = memfd_create("page", 0);
     assert_int_equal(write(file, "\2", 1), 1);
     capture_begin();
-    mmap(page, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0);
+    require(mmap(page, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == page);
     assert_int_equal(byte_through_pool(pool, page), 2);
     assert_contains(capture_end(), "had a stale entry");
     assert_int_equal(info_of(pool).stale_hits, 1);

@@ -109,6 +109,43 @@ static void nor_is_one_that_goes_with_its_last_holder(void **state)
     fake_destroy(pool, &fake);
 }
 
+static _Atomic(moor_reg_t *) handed_over;
+
+static void *release_what_is_handed_over(void *unused)
+{
+    while (!stop || handed_over) {
+        moor_reg_t *reg = atomic_exchange(&handed_over, NULL);
+        if (reg)
+            moor_reg_release(reg);
+        else
+            sched_yield();
+    }
+    return unused;
+}
+
+/* The hits push the first thread's count of the bypass out of its table, just as the other thread sums it. */
+static void a_bypass_that_another_thread_releases_is_always_unpinned(void **state)
+{
+    enum {
+        ENTRIES = 512
+    };
+    open_pool("max_bytes=1G", 0);
+    char *pages = map_pages(ENTRIES);
+    pthread_t thread;
+    pthread_create(&thread, NULL, release_what_is_handed_over, NULL);
+    for (int round = 0; round < 1000; round++) {
+        moor_reg_t *reg;
+        assert_ok(moor_mpool_register(pool, pages, 1, MOOR_REG_CACHE_BYPASS, &reg));
+        moor_reg_release(atomic_exchange(&handed_over, reg));
+        for (size_t i = 0; i < ENTRIES; i++)
+            touch(pool, pages + i * PAGE, 1, 0);
+    }
+    stop = true;
+    pthread_join(thread, NULL);
+    assert_int_equal(fake.live, ENTRIES);
+    fake_destroy(pool, &fake);
+}
+
 static void *allocate_and_register(void *number)
 {
     for (int round = 0; round < ROUNDS / 10; round++) {
@@ -266,6 +303,7 @@ int main(void)
         TEST(no_thread_gets_a_stale_pin),
         TEST(a_held_pin_is_never_unpinned),
         TEST(nor_is_one_that_goes_with_its_last_holder),
+        TEST(a_bypass_that_another_thread_releases_is_always_unpinned),
         TEST(a_slow_pin_holds_up_no_one),
         TEST(only_the_owner_thread_calls_the_device),
         TEST(a_child_leaves_inherited_pools_alone_and_makes_its_own),

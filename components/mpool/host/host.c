@@ -149,9 +149,13 @@ static void unmapped(void *context, void *base, size_t length)
     pages_clear(pages.first, pages.end, OUR_LOCK);
 }
 
-/* A child inherits no locks. */
-static void start_afresh(void)
+/* A child inherits no locks, and must open a pool before it pins. Pools are opened one at a time. */
+static void start_afresh_in_child(void)
 {
+    static pid_t process;
+    if (process == getpid())
+        return;
+    process = getpid();
     pthread_mutex_init(&mutex, NULL);
     pages_forget();
 }
@@ -159,12 +163,9 @@ static void start_afresh(void)
 static moor_status_t open_device(const moor_config_t *config, const moor_resource_t *resource,
                                  moor_mpool_device_t *device)
 {
-    static bool handles_forks; /* pools are opened one at a time */
     if (resource)
         return moor_fail(MOOR_ERR_BAD_PARAM, "it takes no resource");
-    if (!handles_forks && pthread_atfork(NULL, NULL, start_afresh) != 0)
-        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "out of memory");
-    handles_forks = true;
+    start_afresh_in_child();
     if (!moor_config_number(config, "cache_host"))
         device->traits |= MOOR_TRAIT_NO_IDLE;
     return MOOR_SUCCESS;

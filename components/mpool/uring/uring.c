@@ -188,7 +188,7 @@ static moor_status_t open_device(const moor_config_t *config, const moor_resourc
     opened->resource = &device->resource.super;
     opened->max_count = slots;
     opened->max_length = BUFFER_MAX;
-    if (device->resource.ring->flags & IORING_SETUP_SINGLE_ISSUER)
+    if (theirs && theirs->ring && (theirs->ring->flags & IORING_SETUP_SINGLE_ISSUER))
         opened->traits |= MOOR_TRAIT_OWNER_THREAD;
     return MOOR_SUCCESS;
 }
