@@ -14,8 +14,10 @@
         .hidden patch_stub
         .type   patch_stub, %object
 patch_stub:
-        /* from_call: x16 is free at any call. */
-        ldr     x16, .Lcancellable
+        /* from_call: patch_around() takes two more arguments, and x16 is free at any call. */
+        ldr     x6, .Lnumber
+        ldr     x7, .Lcallee
+        ldr     x16, .Laround
         br      x16
 
         /* from_syscall: syscall() keeps nothing in the temporary registers. */
@@ -37,9 +39,12 @@ patch_stub:
         udf     0                       /* becomes `b resume` */
         udf     0
 .Lresume:
+.Lcallee:
         .quad   0
-.Lcancellable:
-        .quad   patch_cancellable_call
+.Lnumber:
+        .quad   0
+.Laround:
+        .quad   patch_around
 .Lfilter:
         .quad   filter
 .Ltrampoline:
