@@ -1,0 +1,86 @@
+# shellcheck shell=bash disable=SC2154 # root and jobs are contrib/run's
+# Cross-builds for aarch64, and runs the tests under qemu-user with 4 KiB and 64 KiB pages.
+need gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+helpers=contrib/run.d/aarch64
+sysroot=$root/build/aarch64-sysroot
+
+# What fails only because of qemu-user: a case or a whole test, and the reason.
+not_emulated() {
+	local paths_reason="under qemu-user, brk, MADV_REMOVE and remap_file_pages release nothing; --check has the rest"
+	cat <<-END
+		memory_that_is_not_there_is_refused_by_name qemu-user has no mlock2
+		malloc_patch_misses_only_what_bypasses_libc $paths_reason
+		preload_does_not_cache_what_it_would_miss_in_libc $paths_reason
+		test/contrib/install.sh it runs programs that it builds, which takes binfmt_misc
+	END
+}
+
+make_sysroot() {
+	[[ $(cat "$sysroot/recipe" 2>/dev/null) == "$*" ]] && return
+	echo "Unpacking arm64 packages in build/aarch64-sysroot"
+	rm -rf "$sysroot" build/aarch64
+	"$helpers/sysroot" "$sysroot" "$@"
+	echo "$*" >"$sysroot/recipe"
+}
+
+cross_build() {
+	local compiler=(aarch64-linux-gnu-gcc --sysroot="$sysroot") skipper=$root/build/aarch64/skip.o
+	local -x PKG_CONFIG=pkg-config PKG_CONFIG_PATH='' PKG_CONFIG_SYSROOT_DIR=$sysroot
+	local -x PKG_CONFIG_LIBDIR=$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig
+	mkdir -p build/aarch64
+	"${compiler[@]}" -Wall -Werror -fPIC -c -o "$skipper" "$helpers/skip.c"
+	build aarch64 --host=aarch64-linux-gnu --enable-werror CC="${compiler[*]}" \
+		CMOCKA_LIBS="-Wl,$skipper,--wrap=_cmocka_run_group_tests -lcmocka"
+	quietly build/aarch64/make.log make -C build/aarch64 -j "$jobs" check TESTS=
+}
+
+# emulated_copy FOLDER PAGE_SIZE: copies the build, with a script that starts qemu-user in place of each program.
+emulated_copy() {
+	local program
+	rm -rf "$1"
+	cp -a build/aarch64 "$1"
+	find "$1" -type f -executable ! -name '*.so*' -printf '%P\n' | while read -r program; do
+		cmp -s -n 4 "$1/$program" <(printf '\177ELF') || continue
+		printf '#!/bin/bash\nexec qemu-aarch64 -L %q -p %d %q "$@"\n' "$sysroot" "$2" \
+			"$root/build/aarch64/$program" >"$1/$program"
+	done
+}
+
+# run_tests FOLDER: leaves a log of each test there. The summary judges them, since it knows what to excuse.
+run_tests() {
+	local names test tests=()
+	names=" $(not_emulated | cut -d ' ' -f 1 | xargs) "
+	# shellcheck disable=SC2016 # make expands it
+	for test in $(make -s -C "$1" --no-print-directory --eval 'list: ; @echo $(TESTS)' list); do
+		if [[ $names == *" $test "* ]]; then
+			echo "left out $test" >>"$1/test/left-out.log"
+		else
+			tests+=("$test")
+		fi
+	done
+	SKIP_CASES=$names make -C "$1" -j "$jobs" check-TESTS TESTS="${tests[*]}" >"$1/make.log" 2>&1 || true
+	for test in "${tests[@]}"; do
+		[[ -f $1/${test%.sh}.trs ]] || die "$test did not run; see $1/make.log"
+	done
+}
+
+# check_hooks FOLDER COMPONENT [VARIABLE=VALUE...]: runs moor_info --check as one more test.
+check_hooks() {
+	local log=$1/test/check-$2.log verdict=ok
+	env MOOR_MCA_memory="$2" "${@:3}" "$1/moor_info" --check >"$log" 2>&1 || verdict="not ok"
+	echo "  $2: $(tail -n 1 "$log")"
+	echo "$verdict moor_info_check_with_$2" >>"$log"
+}
+
+make_sysroot libc6-dev libltdl-dev libhwloc-dev libcmocka-dev liburing-dev libucx-dev
+cross_build
+for page_size in 4096 65536; do
+	folder=build/aarch64-$((page_size / 1024))k
+	echo "Testing in $folder"
+	emulated_copy "$folder" "$page_size"
+	run_tests "$folder"
+	check_hooks "$folder" malloc-patch
+	check_hooks "$folder" preload LD_PRELOAD="$root/build/aarch64/.libs/libmoor-preload.so"
+done
+mapfile -t logs < <(find build/aarch64-*k/test -name '*.log' | sort)
+awk -f "$helpers/summary.awk" <(not_emulated) "${logs[@]}"
