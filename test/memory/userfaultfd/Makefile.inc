@@ -1,1 +1,3 @@
-# Tests of the userfaultfd component.
+test_programs += %D%/hosts %D%/races %D%/watches
+test_scripts += %D%/runtimes.sh
+EXTRA_DIST += %D%/common.h %D%/program.c

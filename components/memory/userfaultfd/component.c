@@ -1,0 +1,249 @@
+/*
+ * userfaultfd: has the kernel report releases of watched memory, however they are made. This file opens and
+ * closes the descriptor, and opens it again in a fork child or after the program has closed it.
+ * sync_reports() runs in hook context.
+ */
+#include "uffd.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+const moor_memory_core_t *core;
+
+static const moor_param_t params[] = {
+    {"max_mappings", MOOR_PARAM_INT, "auto", 5,
+     "Watch nothing more while the process has this many mappings; auto is a quarter of vm.max_map_count",
+     .keywords = "auto", .min = 1},
+    {0},
+};
+
+/* What a fork child does not inherit. It lies in a page that every kind of fork wipes. */
+static struct process {
+    pthread_mutex_t mutex;
+    atomic_int fd; /* not 0 once every watch is served; its stores pair with sync_reports() */
+    bool has_monitor, has_courier;
+} * process;
+
+static descriptor_t events;
+static bool had_threads; /* here or in an ancestor, and they were not ended */
+static bool is_thread_sanitizer;
+
+static void close_descriptors(void)
+{
+    descriptor_close(&events);
+    mappings_close();
+}
+
+static moor_status_t open_descriptors(void)
+{
+    int fd = -1;
+    close_descriptors(); /* a fork that ran no handlers leaves the parent's */
+    moor_status_t status = kernel_open(&fd);
+    if (status)
+        return status;
+    events = descriptor_adopt(fd);
+    if (!events.fd)
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "the process has too many open files (ulimit -n)");
+    mappings_open();
+    return MOOR_SUCCESS;
+}
+
+static moor_status_t start_courier(void)
+{
+    watches_reset();
+    moor_status_t status = courier_start();
+    had_threads |= process->has_courier = !status;
+    return status;
+}
+
+/* Needs the mutex, as do the next two. */
+static moor_status_t open_events(void)
+{
+    static bool is_kernel_sound;
+    if (is_thread_sanitizer && had_threads && !process->has_courier)
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "ThreadSanitizer lets a fork child start no thread");
+    moor_status_t status = open_descriptors();
+    if (!status && !is_kernel_sound)
+        is_kernel_sound = !(status = trial_run(events.fd));
+    if (!status && !process->has_courier)
+        status = start_courier();
+    if (status || (status = monitor_start(events.fd))) {
+        close_descriptors();
+        return status;
+    }
+    process->has_monitor = true;
+    watches_renew(events.fd);
+    atomic_store(&process->fd, events.fd);
+    return MOOR_SUCCESS;
+}
+
+/* A child may still hold the descriptor, so closing it may not end the registrations. */
+static void close_events(void)
+{
+    enum {
+        SWEEPS_MAX = 8
+    };
+    for (int i = 0; process->has_monitor && i < SWEEPS_MAX; i++)
+        if (!descriptor_is_ours(&events) || watches_sweep(events.fd, true))
+            break;
+    close_descriptors();
+    if (process->has_monitor)
+        monitor_stop();
+    process->has_monitor = false;
+}
+
+/* Leaves the descriptor open, and past releases in the journal. */
+static moor_status_t make_ready(void)
+{
+    if (process->has_monitor) {
+        if (descriptor_is_ours(&events) && monitor_sync(events.fd))
+            return MOOR_SUCCESS;
+        close_events();
+        removals_note((change_t){CHANGE_FORGOTTEN, EVERYTHING});
+        report(EVERYTHING, MOOR_REPORT_CACHE);
+        atomic_store(&process->fd, 0);
+    }
+    return open_events();
+}
+
+static span_t pages_of(const void *addr, size_t length)
+{
+    uintptr_t mask = (uintptr_t)getpagesize() - 1, start = (uintptr_t)addr;
+    return (span_t){start & ~mask, (start + length + mask) & ~mask};
+}
+
+static moor_status_t watch(const void *addr, size_t length)
+{
+    watch_t *added = malloc(sizeof *added);
+    if (!added)
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "out of memory");
+    added->pages = pages_of(addr, length);
+    pthread_mutex_lock(&process->mutex);
+    moor_status_t status = make_ready();
+    if (!status)
+        status = watches_add(events.fd, added);
+    pthread_mutex_unlock(&process->mutex);
+    if (status) {
+        free(added);
+        courier_ask_to_tidy();
+    }
+    return status;
+}
+
+static void unwatch(const void *addr, size_t length)
+{
+    pthread_mutex_lock(&process->mutex);
+    watch_t *taken = watches_take(pages_of(addr, length));
+    pthread_mutex_unlock(&process->mutex);
+    free(taken);
+    courier_ask_to_tidy();
+}
+
+/* The mutex's holder may be in a hook, waiting for the courier. */
+bool component_tidy(void)
+{
+    if (pthread_mutex_trylock(&process->mutex) != 0)
+        return false;
+    bool is_done = !descriptor_is_ours(&events) || watches_sweep(events.fd, false);
+    pthread_mutex_unlock(&process->mutex);
+    return is_done;
+}
+
+/* Hook context can't start threads, so until a watch has opened the descriptor again, anything may be gone.
+ */
+static void sync_reports(uint32_t how)
+{
+    static _Thread_local bool is_reporting;
+    if (monitor_is_caller())
+        return;
+    int fd = atomic_load(&process->fd);
+    if (fd && monitor_sync(fd)) {
+        if (how & MOOR_REPORT_SUBSCRIBERS)
+            courier_sync();
+        return;
+    }
+    if (fd) /* otherwise the pools have nothing that we vouched for */
+        report(EVERYTHING, MOOR_REPORT_CACHE);
+    if ((how & MOOR_REPORT_SUBSCRIBERS) && watches_exist() && !is_reporting) {
+        is_reporting = true;
+        report(EVERYTHING, MOOR_REPORT_SUBSCRIBERS);
+        is_reporting = false;
+    }
+}
+
+static moor_status_t query(const moor_config_t *config)
+{
+    (void)config;
+    const char *preloads = getenv("LD_PRELOAD"); /* valgrind would print a complaint about the call */
+    if (preloads && strstr(preloads, "/vgpreload_core-"))
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "valgrind does not support userfaultfd");
+    int fd = -1;
+    moor_status_t status = kernel_open(&fd);
+    if (!status)
+        close(fd);
+    return status;
+}
+
+static moor_status_t prepare_for_forks(void)
+{
+    long size = getpagesize();
+    long page = CALL(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    long result = page < 0 ? page : CALL(SYS_madvise, page, size, MADV_WIPEONFORK);
+    if (!result)
+        result = -pthread_atfork(NULL, NULL, close_descriptors);
+    if (!result) {
+        process = (struct process *)page;
+        return MOOR_SUCCESS;
+    }
+    if (page >= 0)
+        CALL(SYS_munmap, page, size);
+    return moor_fail(MOOR_ERR_NOT_SUPPORTED, "it can't prepare for fork: %s", strerror((int)-result));
+}
+
+static void stop(void)
+{
+    pthread_mutex_lock(&process->mutex);
+    close_events();
+    atomic_store(&process->fd, 0);
+    if (process->has_courier) {
+        courier_stop();
+        process->has_courier = had_threads = false;
+    }
+    pthread_mutex_unlock(&process->mutex);
+}
+
+static moor_status_t start(const moor_config_t *config, const moor_memory_core_t *services, uint32_t *support)
+{
+    if (!core)
+        core = services;
+    const char *runtime = core->foreign_runtime();
+    is_thread_sanitizer = runtime && strcmp(runtime, "ThreadSanitizer") == 0;
+    moor_status_t status = process ? MOOR_SUCCESS : prepare_for_forks();
+    if (status)
+        return status;
+    pthread_mutex_lock(&process->mutex);
+    status = mappings_set_budget(moor_config_number(config, "max_mappings"));
+    if (!status && !(status = mappings_charge()))
+        status = open_events();
+    pthread_mutex_unlock(&process->mutex);
+    if (status) {
+        stop();
+        return status;
+    }
+    *support = MOOR_MEMORY_FREE | MOOR_MEMORY_MUNMAP | MOOR_MEMORY_RAW | MOOR_MEMORY_MREMAP |
+               MOOR_MEMORY_MADVISE | MOOR_MEMORY_MAP_FIXED | MOOR_MEMORY_SYSCALL;
+    return MOOR_SUCCESS;
+}
+
+static const moor_memory_ops_t ops = {
+    .size = sizeof ops,
+    .start = start,
+    .stop = stop,
+    .watch = watch,
+    .unwatch = unwatch,
+    .sync = sync_reports,
+};
+
+MOOR_COMPONENT(memory, userfaultfd, "userfaultfd", .version = PACKAGE_VERSION,
+               .summary = "has the kernel report releases of private anonymous memory", .priority = 40,
+               .params = params, .query = query, .ops = &ops);

@@ -1,0 +1,243 @@
+/* userfaultfd against other threads: lookups, pins, callbacks and forks. */
+#include "common.h"
+
+#include <malloc.h>
+#include <signal.h>
+#include <sys/time.h>
+
+enum {
+    ROUNDS = 2000
+};
+
+typedef struct race {
+    fake_t fake;
+    moor_mpool_t *pool;
+    char *page;
+    atomic_bool is_over;
+    atomic_int turn;
+    pthread_t threads[2];
+} race_t;
+
+static void begin(race_t *race, void *(*body)(void *race))
+{
+    race->pool = fake_pool(&race->fake, NULL);
+    race->page = map_apart(1);
+    for (size_t i = 0; i < COUNT_OF(race->threads); i++)
+        require(pthread_create(&race->threads[i], NULL, body, race) == 0);
+}
+
+static void end(race_t *race)
+{
+    race->is_over = true;
+    for (size_t i = 0; i < COUNT_OF(race->threads); i++)
+        pthread_join(race->threads[i], NULL);
+    fake_destroy(race->pool, &race->fake);
+}
+
+static _Atomic uint64_t *word_of(const race_t *race)
+{
+    return (_Atomic uint64_t *)(void *)race->page;
+}
+
+/* Replaces the page whenever it has a mark. */
+static void *replace_marked(void *context)
+{
+    race_t *race = context;
+    while (!race->is_over) {
+        if (atomic_exchange(&race->turn, 0))
+            require(mmap(race->page, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
+                         -1, 0) == race->page);
+        usleep(1);
+    }
+    return NULL;
+}
+
+static void a_lookup_misses_before_the_release_has_returned(void **state)
+{
+    need_userfaultfd();
+    race_t race = {.fake.reads_memory = true};
+    begin(&race, replace_marked);
+    int stale = 0;
+    for (uint64_t round = 2; round < ROUNDS; round++) {
+        *word_of(&race) = round;
+        stale += pinned_word(race.pool, race.page) != round;
+        race.turn = 1;
+        while (*word_of(&race))
+            sched_yield();
+        stale += is_cached(race.pool, race.page, PAGE, 0);
+    }
+    end(&race);
+    assert_int_equal(stale, 0);
+}
+
+static void *keep_pinning(void *context)
+{
+    for (race_t *race = context; !race->is_over; sched_yield())
+        touch(race->pool, race->page, PAGE, 0);
+    return NULL;
+}
+
+static void a_pin_made_during_madvise_is_not_kept(void **state)
+{
+    need_userfaultfd();
+    race_t race = {.fake.reads_memory = true};
+    begin(&race, keep_pinning);
+    int stale = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        *word_of(&race) = 1;
+        madvise(race.page, PAGE, MADV_DONTNEED);
+        stale += pinned_word(race.pool, race.page) != 0;
+    }
+    end(&race);
+    assert_int_equal(stale, 0);
+}
+
+static void a_lone_thread_is_cached_again_right_after_madvise(void **state)
+{
+    need_userfaultfd();
+    fake_t fake = {0};
+    moor_mpool_t *pool = fake_pool(&fake, NULL);
+    char *page = map_apart(1);
+    for (int round = 0; round < 100; round++) {
+        assert_true(gets_cached(pool, page));
+        madvise(page, PAGE, MADV_DONTNEED);
+        assert_false(is_cached(pool, page, PAGE, 0));
+    }
+    fake_destroy(pool, &fake);
+}
+
+static void *compute(void *context)
+{
+    for (race_t *race = context; !race->is_over;)
+        continue;
+    return NULL;
+}
+
+static void threads_that_never_sleep_only_put_off_caching(void **state)
+{
+    need_userfaultfd();
+    race_t race = {0};
+    begin(&race, compute);
+    assert_true(gets_cached(race.pool, race.page));
+    madvise(race.page, PAGE, MADV_DONTNEED);
+    assert_true(pool_works(race.pool));
+    await(gets_cached(race.pool, race.page));
+    end(&race);
+}
+
+static void release_other_and_sync(ear_t *ear)
+{
+    munmap(ear->other, PAGE);
+    moor_memory_sync();
+}
+
+static void a_callback_may_release_and_sync(void **state)
+{
+    need_userfaultfd();
+    ear_t inner = {0}, outer = {.then = release_other_and_sync};
+    listen_to_new_page(&inner);
+    listen_to_new_page(&outer);
+    outer.other = inner.page;
+    munmap(outer.page, PAGE);
+    moor_memory_sync();
+    moor_memory_sync();
+    assert_int_equal(inner.heard, 1);
+    assert_ok(moor_memory_unregister_release(hear, &inner));
+    assert_ok(moor_memory_unregister_release(hear, &outer));
+}
+
+static void linger(ear_t *ear)
+{
+    await(ear->may_leave);
+}
+
+static void a_stuck_subscriber_stops_no_pool_and_loses_no_release(void **state)
+{
+    need_userfaultfd();
+    enum {
+        FLOOD = 10000
+    };
+    ear_t stuck = {.then = linger}, early = {0};
+    listen_to_new_page(&stuck);
+    listen_to_new_page(&early);
+    char *noise = map_apart(1);
+    assert_ok(moor_memory_watch(noise, PAGE));
+    map_at(stuck.page, 1);
+    await(stuck.heard);
+    map_at(early.page, 1);
+    for (int i = 0; i < FLOOD; i++)
+        madvise(noise, PAGE, MADV_DONTNEED);
+
+    fake_t fake = {0};
+    moor_mpool_t *pool = fake_pool(&fake, NULL);
+    await(pool_works(pool));
+    fake_destroy(pool, &fake);
+    assert_false(early.heard);
+    stuck.may_leave = true;
+    moor_memory_sync();
+    assert_true(early.heard);
+    assert_ok(moor_memory_unregister_release(hear, &stuck));
+    assert_ok(moor_memory_unregister_release(hear, &early));
+}
+
+static void *churn_heap(void *context)
+{
+    race_t *race = context;
+    for (uint64_t round = 1; !race->is_over; round++) {
+        char *block = malloc(16 * PAGE), *page = block + 8 * PAGE - (uintptr_t)block % PAGE;
+        touch(race->pool, page, PAGE, 0);
+        free(block);
+        race->turn++;
+    }
+    return NULL;
+}
+
+static void use_a_new_pool(void *context)
+{
+    fake_t fake = {0};
+    require(pool_works(fake_pool(&fake, NULL)));
+}
+
+static void sync_in_handler(int signal)
+{
+    moor_memory_sync(); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it is safe in hook context */
+}
+
+/* It exits with the threads still at work. */
+static void trim_fork_and_profile(void *context)
+{
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_TRIM_THRESHOLD, 0);
+    mallopt(M_TOP_PAD, 0);
+    static race_t race;
+    begin(&race, churn_heap);
+    sigaction(SIGPROF, &(struct sigaction){.sa_handler = sync_in_handler, .sa_flags = SA_RESTART}, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
+    for (int i = 1; i <= 20; i++) {
+        await(race.turn > i * 200);
+        require(run_in_child(use_a_new_pool, NULL) == 0);
+    }
+}
+
+static void trims_forks_and_a_profiler_hang_nothing(void **state)
+{
+    need_userfaultfd();
+    assert_int_equal(run_in_child(trim_fork_and_profile, NULL), 0);
+    restart_with("memory", "malloc-patch,userfaultfd");
+    restart_with("memory_base_coverage", "all");
+    assert_int_equal(run_in_child(trim_fork_and_profile, NULL), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(trims_forks_and_a_profiler_hang_nothing),
+        TEST(a_lone_thread_is_cached_again_right_after_madvise),
+        TEST(a_lookup_misses_before_the_release_has_returned),
+        TEST(a_pin_made_during_madvise_is_not_kept),
+        TEST(threads_that_never_sleep_only_put_off_caching),
+        TEST(a_callback_may_release_and_sync),
+        TEST(a_stuck_subscriber_stops_no_pool_and_loses_no_release),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
