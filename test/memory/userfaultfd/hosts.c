@@ -12,7 +12,7 @@ static int count_threads(void)
 
 static int count_userfaultfds(void)
 {
-    return count_entries("/proc/self/fd", "userfaultfd");
+    return count_entries("/proc/self/fd", "[userfaultfd]");
 }
 
 static void use_a_new_pool(void *context)
