@@ -25,11 +25,7 @@ static _Thread_local volatile uintptr_t last_block; /* for reaches_wrappers() */
 
 static void block_goes(uintptr_t start, size_t length)
 {
-    enum {
-        SEARCH_MAX = 1 << 20 /* for a longer block, the report costs less than the search */
-    };
-    if (length > SEARCH_MAX || filter_overlaps(filter, start, length))
-        services->report(start, length, MOOR_REPORT_CACHE | MOOR_REPORT_SUBSCRIBERS | MOOR_REPORT_BLOCK);
+    services->report(start, length, MOOR_REPORT_CACHE | MOOR_REPORT_SUBSCRIBERS | MOOR_REPORT_BLOCK);
 }
 
 static void note_block(uintptr_t start, size_t length)
@@ -92,7 +88,6 @@ static moor_status_t check_headers(void)
     void *volatile block = malloc(100);
     if (!block)
         return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "there is no memory for a trial block");
-    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.*): the header is glibc's */
     bool is_known = !((uintptr_t)block >> 56) && block_size(block) == malloc_usable_size(block);
     free(block);
     return is_known
@@ -114,17 +109,23 @@ static moor_status_t map_filter(void)
     return MOOR_SUCCESS;
 }
 
-/* Whether the program's own realloc and free get as far as the wrappers. Such a block is never plainly clear.
- */
-static bool reaches_wrappers(void)
+/* Whether a watched block that the program frees, or resizes, gets as far as the wrappers. */
+static bool reaches_wrappers(bool by_realloc)
 {
-    void *volatile block = malloc(FILTER_CELL + 1);
+    void *volatile block = malloc(1);
+    volatile uintptr_t address = (uintptr_t)block;
+    filter_add(filter, address, 1);
     last_block = 0;
-    void *volatile resized = realloc(block, FILTER_CELL + 2);
-    bool saw_realloc = last_block != 0;
-    last_block = 0;
-    free(resized ? resized : block);
-    return saw_realloc && last_block != 0;
+    void *volatile resized = NULL;
+    if (by_realloc)
+        resized = realloc(block, 2);
+    else
+        free(block);
+    bool reached =
+        address && last_block == address; /* NOLINT(clang-analyzer-unix.Malloc): only if realloc fails */
+    filter_remove(filter, address, 1);
+    free(resized);
+    return reached;
 }
 
 static moor_status_t fail_allocator(const void *its_free)
@@ -149,7 +150,7 @@ static moor_status_t hear_blocks(void *libc)
         return status;
     atomic_store(&preload->block_goes, note_block);
     atomic_store(&preload->filter, filter); /* publishes block_goes to the wrappers */
-    if (!reaches_wrappers()) {
+    if (!reaches_wrappers(false) || !reaches_wrappers(true)) {
         atomic_store(&preload->filter, NULL);
         return fail_allocator(dlsym(RTLD_DEFAULT, "free"));
     }

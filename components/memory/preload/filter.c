@@ -1,9 +1,9 @@
-/* Adds watches to the filter, takes them out, and searches it. filter_overlaps() runs in hook context. */
+/* Adds watches to the filter, and takes them out. */
 #include "filter.h"
 
 static uint64_t pack(filter_arc_t arc)
 {
-    return arc.end | (uint64_t)arc.length << 16 | (uint64_t)arc.count << 32;
+    return arc.end | (uint64_t)arc.count << 16 | (uint64_t)arc.length << 48;
 }
 
 /* The arc that ends where a does, and reaches back far enough to cover b too. */
@@ -36,7 +36,7 @@ static void change(filter_slot_t *filter, uintptr_t start, size_t length, bool a
     size_t span = (size_t)FILTER_SLOTS * FILTER_CELL; /* this many bytes fill every slot */
     length = length < span ? length : span;
     for (size_t size; (size = filter_piece(start, length)); start += size, length -= size) {
-        filter_arc_t piece = {(uint16_t)((start + size) % FILTER_CELL), (uint16_t)size, 1};
+        filter_arc_t piece = {(uint16_t)((start + size) % FILTER_CELL), 1, (uint16_t)size};
         filter_slot_t *slot = filter_slot(filter, start);
         uint64_t word = atomic_load_explicit(slot, memory_order_relaxed);
         while (!atomic_compare_exchange_weak_explicit(slot, &word,
@@ -54,14 +54,4 @@ void filter_add(filter_slot_t *filter, uintptr_t start, size_t length)
 void filter_remove(filter_slot_t *filter, uintptr_t start, size_t length)
 {
     change(filter, start, length, false);
-}
-
-bool filter_overlaps(filter_slot_t *filter, uintptr_t start, size_t length)
-{
-    for (size_t size; (size = filter_piece(start, length)); start += size, length -= size) {
-        uint64_t word = atomic_load_explicit(filter_slot(filter, start), memory_order_relaxed);
-        if (word && filter_room(word, start) < (long)size)
-            return true;
-    }
-    return false;
 }

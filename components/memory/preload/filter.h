@@ -20,8 +20,9 @@ enum {
 };
 
 typedef struct filter_arc {
-    uint16_t end, length; /* the arc only grows until the count is 0 again */
+    uint16_t end; /* an offset in the cell */
     uint32_t count;
+    uint16_t length; /* it only grows until the count is 0 again */
 } filter_arc_t;
 
 /* Relaxed order serves: a program that registers a block and later frees it orders the two itself. */
@@ -34,14 +35,15 @@ static inline filter_slot_t *filter_slot(filter_slot_t *filter, uintptr_t addres
 
 static inline filter_arc_t filter_unpack(uint64_t word)
 {
-    return (filter_arc_t){(uint16_t)word, (uint16_t)(word >> 16), (uint32_t)(word >> 32)};
+    return (filter_arc_t){(uint16_t)word, (uint32_t)(word >> 16), (uint16_t)(word >> 48)};
 }
 
-/* How many bytes from this address on lie outside the arc; not more than 0 if it is inside. */
-static inline long filter_room(uint64_t word, uintptr_t address)
+/* Whether a range that lies within one cell is clear of watches. */
+static inline bool filter_clears(filter_slot_t *filter, uintptr_t start, size_t length)
 {
+    uint64_t word = atomic_load_explicit(filter_slot(filter, start), memory_order_relaxed);
     filter_arc_t arc = filter_unpack(word);
-    return FILTER_CELL - arc.length - (long)((address - arc.end) % FILTER_CELL);
+    return !word || (start - arc.end) % FILTER_CELL + length + arc.length <= FILTER_CELL;
 }
 
 /* The length of the part of a range that is in its first cell. */
@@ -51,9 +53,16 @@ static inline size_t filter_piece(uintptr_t start, size_t length)
     return length < rest ? length : rest;
 }
 
+static inline bool filter_overlaps(filter_slot_t *filter, uintptr_t start, size_t length)
+{
+    for (size_t size; (size = filter_piece(start, length)); start += size, length -= size)
+        if (!filter_clears(filter, start, size))
+            return true;
+    return false;
+}
+
 /* These are the plugin's. Each add is undone by one remove of the same range. */
 void filter_add(filter_slot_t *filter, uintptr_t start, size_t length);
 void filter_remove(filter_slot_t *filter, uintptr_t start, size_t length);
-bool filter_overlaps(filter_slot_t *filter, uintptr_t start, size_t length);
 
 #endif

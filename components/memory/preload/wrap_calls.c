@@ -21,7 +21,8 @@ enum {
 void *__sbrk(intptr_t increment);
 ssize_t process_madvise(int pidfd, const struct iovec *ranges, size_t count, int advice, unsigned flags);
 
-preload_t moor_preload = {PRELOAD_VERSION, .find_next = next_find, .may_be_thread_stack = threads_may_own};
+preload_t preload_shared = {PRELOAD_VERSION, .find_next = next_find, .may_be_thread_stack = threads_may_own};
+MOOR_API preload_t moor_preload __attribute__((alias("preload_shared")));
 
 /* A call keeps the core that it began with, so that each before has its after. */
 typedef struct wrapped {
@@ -36,7 +37,7 @@ typedef struct wrapped {
 
 static const moor_memory_core_t *current_core(void)
 {
-    return atomic_load_explicit(&moor_preload.core,
+    return atomic_load_explicit(&preload_shared.core,
                                 memory_order_acquire); /* pairs with the plugin's start() */
 }
 

@@ -18,27 +18,30 @@ void *__libc_realloc(void *block, size_t size);
 
 static filter_slot_t *current_filter(void)
 {
-    return atomic_load_explicit(&moor_preload.filter,
+    return atomic_load_explicit(&preload_shared.filter,
                                 memory_order_acquire); /* pairs with the plugin's start() */
 }
 
-static void announce(void *block)
+static inline void announce(void *block)
 {
-    if (block && current_filter())
-        atomic_load_explicit(&moor_preload.block_goes, memory_order_relaxed)((uintptr_t)block,
-                                                                             block_size(block));
+    enum {
+        SEARCH_MAX = 1 << 20 /* for a longer block, the report costs less than the search */
+    };
+    filter_slot_t *filter = current_filter();
+    if (!filter || !block)
+        return;
+    size_t size = block_size(block);
+    if (size > SEARCH_MAX || filter_overlaps(filter, (uintptr_t)block, size))
+        atomic_load_explicit(&preload_shared.block_goes, memory_order_relaxed)((uintptr_t)block, size);
 }
 
 /* Says yes for nearly every small block that is not watched, in a few instructions. */
 static inline bool is_plainly_unwatched(filter_slot_t *filter, const void *block)
 {
-    uintptr_t start = (uintptr_t)block;
     size_t size =
         block_header(block) - sizeof(size_t); /* with the flags, it still ends before the next block */
-    if (start % FILTER_CELL + size > FILTER_CELL)
-        return false;
-    uint64_t word = atomic_load_explicit(filter_slot(filter, start), memory_order_relaxed);
-    return __builtin_expect(!word, 1) || filter_room(word, start) >= (long)size;
+    return __builtin_expect((uintptr_t)block % FILTER_CELL + size <= FILTER_CELL, 1) &&
+           filter_clears(filter, (uintptr_t)block, size);
 }
 
 static void free_first(void *block);

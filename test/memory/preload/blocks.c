@@ -47,11 +47,13 @@ static void each_end_of_a_block_hides_its_entry(void **state)
         char *block = calloc(1, size), *last = block + size - 1;
         touch(pool, last, 1, 0);
         assert_true(is_cached(pool, last, 1, 0));
-        ends[i / COUNT_OF(sizes)](block);
+        give_back = ends[i / COUNT_OF(sizes)];
+        give_back(block);
         assert_false(is_cached(pool, last, 1, 0));
         free(survivor);
         survivor = NULL;
     }
+    give_back = free;
     fake_destroy(pool, &fake);
 }
 

@@ -1,16 +1,20 @@
 /*
- * Times a small malloc and free, with 1,000 heap buffers of the size given cached.
- * Usage: cost [buffer size [pairs]]
+ * Times a small malloc and free, through glibc's own free and through the program's, with 1,000 heap buffers
+ * cached. Usage: cost [bytes in a buffer]
  */
 #include <moor/moor.h>
 
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 enum {
     BUFFERS = 1000,
-    REPEATS = 10
+    PAIRS = 10000,
+    TURNS = 4000
 };
 
 static moor_status_t pin(void *context, void *base, size_t length, uint32_t flags, void **handle)
@@ -50,29 +54,30 @@ static double now(void)
     return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
-static double time_pairs(long pairs)
+static double time_pairs(void (*give_back)(void *block))
 {
     double start = now();
-    for (long i = 0; i < pairs; i++) {
-        void *volatile block = malloc(16 + (size_t)i % 16 * 16);
-        free(block);
+    for (size_t i = 0; i < PAIRS; i++) {
+        void *volatile block = malloc(16 + i % 16 * 16);
+        give_back(block);
     }
-    return (now() - start) / (double)pairs;
+    return (now() - start) / PAIRS;
 }
 
+/* Short turns, and the best of each side's, so that a busy machine disturbs both alike. */
 int main(int argc, char **argv)
 {
-    size_t size = argc > 1 ? strtoul(argv[1], NULL, 10) : 65536;
-    long pairs = argc > 2 ? strtol(argv[2], NULL, 10) : 10000000;
-    if (cache_buffers(size)) {
+    if (cache_buffers(argc > 1 ? strtoul(argv[1], NULL, 10) : 65536)) {
         fprintf(stderr, "cost: %s\n", moor_last_error());
         return 1;
     }
-    double best = time_pairs(pairs / REPEATS);
-    for (int i = 1; i < REPEATS; i++) {
-        double time = time_pairs(pairs / REPEATS);
-        best = time < best ? time : best;
+    void *frees[] = {dlsym(dlopen(LIBC_SO, RTLD_NOW | RTLD_NOLOAD), "free"), dlsym(RTLD_DEFAULT, "free")};
+    double best[] = {INFINITY, INFINITY};
+    for (int turn = 0; turn < TURNS; turn++) {
+        double time = time_pairs((void (*)(void *))frees[turn % 2]);
+        best[turn % 2] = time < best[turn % 2] ? time : best[turn % 2];
     }
-    printf("%.2f ns for malloc and free\n", best);
+    printf("malloc and free: %.2f ns plain, %.2f ns wrapped, %.2f times\n", best[0], best[1],
+           best[1] / best[0]);
     return 0;
 }

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the scripts use here
 # What the scripts in this folder share.
 # shellcheck source=test/support/tap.sh
 source "${srcdir:?}/test/support/tap.sh"
