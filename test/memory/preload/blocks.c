@@ -86,6 +86,7 @@ static void an_entry_outlives_its_neighbours_but_not_its_block(void **state)
     touch(pool, own, 200, 0);
     touch(pool, neighbour, 200, 0);
     assert_int_equal(fake.pins, 1);
+    assert_ok(moor_memory_watch(neighbour, 200)); /* so that its end is reported */
     give_back(neighbour);
     assert_true(is_cached(pool, own, 200, 0));
     give_back(own);
