@@ -16,7 +16,8 @@ AM_CPPFLAGS = $(COMPONENT_CPPFLAGS)
 AM_LDFLAGS = -no-install
 PLUGIN_LDFLAGS = -module -avoid-version $(RESIDENT_LDFLAGS)
 
-pkginclude_HEADERS = include/moor/component.h include/moor/core.h include/moor/info.h include/moor/memory.h \
+pkginclude_HEADERS = include/moor/alloc.h include/moor/key.h \
+	include/moor/component.h include/moor/core.h include/moor/info.h include/moor/memory.h \
 	include/moor/memory_ops.h include/moor/moor.h include/moor/mpool.h include/moor/mpool_ops.h \
 	include/moor/uring.h
 
@@ -25,10 +26,10 @@ pkgconfig_DATA = moor.pc
 
 lib_LTLIBRARIES = libmoor.la
 libmoor_la_SOURCES =
-libmoor_la_CPPFLAGS = $(COMPONENT_CPPFLAGS) -I$(top_srcdir) -DMOOR_LIBDIR='"$(libdir)"' \
+libmoor_la_CPPFLAGS = $(COMPONENT_CPPFLAGS) $(HWLOC_CFLAGS) -I$(top_srcdir) -DMOOR_LIBDIR='"$(libdir)"' \
 	-DMOOR_PLUGIN_SUBDIR='"$(PLUGIN_SUBDIR)"'
 libmoor_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/libmoor.map $(RESIDENT_LDFLAGS)
-libmoor_la_LIBADD = -lltdl
+libmoor_la_LIBADD = -lltdl $(HWLOC_LIBS)
 EXTRA_libmoor_la_DEPENDENCIES = libmoor.map
 
 plugindir = $(libdir)/$(PLUGIN_SUBDIR)
@@ -44,6 +45,7 @@ include components/memory/malloc-patch/Makefile.inc
 include components/memory/preload/Makefile.inc
 include components/memory/userfaultfd/Makefile.inc
 include components/mpool/host/Makefile.inc
+include components/mpool/rdma/Makefile.inc
 include components/mpool/uring/Makefile.inc
 include tools/Makefile.inc
 include contrib/Makefile.inc

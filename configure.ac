@@ -30,10 +30,13 @@ AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_CHECK_HEADER([ltdl.h], [], [AC_MSG_ERROR([libltdl was not found (Debian: libltdl-dev)])])
 AC_CHECK_LIB([ltdl], [lt_dlopenadvise], [:], [AC_MSG_ERROR([libltdl was not found (Debian: libltdl-dev)])])
 
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0], [], [AC_MSG_ERROR([hwloc 2 was not found (Debian: libhwloc-dev)])])
+
 MOOR_ROW([memory/malloc-patch], [yes])
 MOOR_ROW([memory/preload], [yes])
 MOOR_ROW([memory/userfaultfd], [yes])
 MOOR_ROW([memory/external], [yes])
+MOOR_PACKAGE([RDMA], [rdma], [libibverbs], [libibverbs-dev], [mpool/rdma])
 MOOR_PACKAGE([URING], [uring], [liburing >= 2.3], [liburing-dev], [mpool/uring])
 MOOR_ROW([mpool/host], [yes])
 MOOR_PACKAGE([CMOCKA], [cmocka], [cmocka], [libcmocka-dev], [tests])

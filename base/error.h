@@ -17,6 +17,9 @@ moor_status_t fail_null(const char *argument);
 /* Fails for a null pointer, a zero length, or pages that wrap around the address space. */
 moor_status_t check_range(const void *addr, size_t length);
 
+/* Fails unless it is 0 or a power of two. */
+moor_status_t check_alignment(size_t align);
+
 /* Counts this thread's failures, which shows whether a callback has explained its own. */
 unsigned error_serial(void);
 

@@ -140,7 +140,7 @@ static bool parse(const moor_param_t *param, const char *text, value_t *value)
     case MOOR_PARAM_SIZE:
         return parse_number(param, value);
     case MOOR_PARAM_BOOL:
-        return parse_bool(value);
+        return parse_keyword(param, value) || parse_bool(value);
     case MOOR_PARAM_ENUM:
         return parse_keyword(param, value);
     case MOOR_PARAM_LIST:

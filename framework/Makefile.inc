@@ -8,11 +8,14 @@ libmoor_la_SOURCES += \
 	%D%/memory/stack.c %D%/memory/stack.h %D%/memory/subscribers.c %D%/memory/subscribers.h
 
 libmoor_la_SOURCES += \
+	%D%/mpool/alloc.c %D%/mpool/choose.c %D%/mpool/chunks.c %D%/mpool/chunks.h %D%/mpool/device.c \
+	%D%/mpool/key.c %D%/mpool/key.h %D%/mpool/mem.c %D%/mpool/mpool.h %D%/mpool/own.c \
+	%D%/mpool/placement.c %D%/mpool/placement.h %D%/mpool/pool.c %D%/mpool/pool.h %D%/mpool/query.c \
+	%D%/mpool/register.c %D%/mpool/remote.c %D%/mpool/topology.c %D%/mpool/topology.h \
+	%D%/mpool/verify.c %D%/mpool/verify.h
+
+libmoor_la_SOURCES += \
 	%D%/rcache/entry.c %D%/rcache/entry.h %D%/rcache/front.c %D%/rcache/holds.c %D%/rcache/holds.h \
 	%D%/rcache/index.c %D%/rcache/index.h %D%/rcache/internal.h %D%/rcache/invalidate.c \
 	%D%/rcache/list.c %D%/rcache/lookup.c %D%/rcache/miss.c %D%/rcache/rcache.c %D%/rcache/rcache.h \
-	%D%/rcache/reclaim.c
-
-libmoor_la_SOURCES += \
-	%D%/mpool/choose.c %D%/mpool/device.c %D%/mpool/mpool.h %D%/mpool/pool.c %D%/mpool/pool.h \
-	%D%/mpool/register.c %D%/mpool/verify.c %D%/mpool/verify.h
+	%D%/rcache/reclaim.c %D%/rcache/room.c %D%/rcache/suspend.c

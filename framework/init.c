@@ -17,10 +17,22 @@ const framework_row_t frameworks[] = {
 /* It leaves and reaches 0 only under the base lock. */
 static atomic_ulong init_count;
 
+static void before_fork(void)
+{
+base_lock();
+mpool_before_fork();
+}
+
+static void after_fork_in_parent(void)
+{
+mpool_after_fork(false);
+base_unlock();
+}
+
 static void after_fork_in_child(void)
 {
     memory_in_child();
-    mpool_in_child();
+    mpool_after_fork(true);
     base_unlock();
 }
 
@@ -28,7 +40,7 @@ static bool forks_are_handled;
 
 static void handle_forks(void)
 {
-    forks_are_handled = pthread_atfork(base_lock, base_unlock, after_fork_in_child) == 0;
+    forks_are_handled = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
 }
 
 static moor_status_t start(void)

@@ -10,6 +10,7 @@ static atomic_flag has_warned = ATOMIC_FLAG_INIT;
 void mpool_finalize(void)
 {
     atomic_flag_clear(&has_warned);
+topology_unload();
 }
 
 static moor_status_t explain(const moor_mpool_t *pool, const char *verb, const entry_t *entry,
@@ -73,15 +74,17 @@ static moor_status_t unvouched(rcache_t *cache)
 
 static bool evict_elsewhere(rcache_t *cache, size_t bytes)
 {
-    const moor_mpool_t *pool = pool_of(cache);
+    moor_mpool_t *pool = pool_of(cache);
+    if (chunks_trim(pool))
+        return true;
     rcache_counters_t counters;
     rcache_count(cache, &counters);
     if (!pool_has(pool, MOOR_TRAIT_SHARED_LIMIT) || counters.pins - counters.unpins >= pool->device.max_count)
         return false;
     bool progress = false;
     for (moor_mpool_t *other = NULL; (other = pool_visit_next(other));)
-        progress = progress ||
-                   (other != pool && other->ops.pin == pool->ops.pin && rcache_evict(&other->cache, bytes));
+        if (!progress && other != pool && other->ops.pin == pool->ops.pin && !rcache_is_inherited(&other->cache))
+            progress = rcache_evict(&other->cache, bytes) || chunks_trim(other);
     return progress;
 }
 

@@ -14,6 +14,7 @@ moor_mpool_t *mpool_next(const moor_mpool_t *pool);
 
 void mpool_finalize(void);
 
-void mpool_in_child(void);
+void mpool_before_fork(void);
+void mpool_after_fork(bool child);
 
 #endif

@@ -1,4 +1,4 @@
-/* A pool's beginning and end, and what it tells of itself. */
+/* A pool's beginning and end, its checkpoints, and the list of pools. */
 #include "framework/mpool/pool.h"
 
 #include "base/error.h"
@@ -9,6 +9,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+#define TRAITS_KNOWN (MOOR_TRAIT_NO_HOOKS | MOOR_TRAIT_OWNER_THREAD | MOOR_TRAIT_NO_IDLE | MOOR_TRAIT_SHARED_LIMIT | MOOR_TRAIT_ALLOC_MEM | MOOR_TRAIT_NO_OVERLAP)
+
+static const moor_mpool_core_t services = {sizeof services, topology_distance_to};
 
 static moor_mpool_t *pools;
 
@@ -25,6 +29,8 @@ moor_mpool_t *pool_visit_next(moor_mpool_t *pool)
 {
     base_lock();
     moor_mpool_t *next = mpool_next(pool);
+while (next && next->closing)
+next = next->next;
     if (next)
         next->visitors++;
     if (pool)
@@ -41,24 +47,6 @@ static moor_mpool_t **link_to(const moor_mpool_t *pool)
     return link;
 }
 
-static const char *component_of(const moor_mpool_t *pool)
-{
-    return pool->plugin ? pool->plugin->stamp.name : "custom";
-}
-
-static const char *why_not_caching(const moor_mpool_t *pool)
-{
-    if (pool->mode == CACHE_OFF)
-        return "mpool_base_cache is off";
-    if (!pool->cache.max_count || !pool->cache.max_bytes)
-        return "its limit, mpool_base_max_count or mpool_base_max_bytes, is 0";
-    if (!pool_has(pool, MOOR_TRAIT_NO_HOOKS) && memory_why_unvouched())
-        return memory_why_unvouched();
-    if (pool_has(pool, MOOR_TRAIT_NO_IDLE))
-        return "idle pins of this kind would get in the program's way; the hint cache_host=1 keeps them";
-    return NULL;
-}
-
 static moor_status_t open_device(moor_mpool_t *pool, const moor_mpool_ops_t *ops, void *context,
                                  const moor_config_t *config, const moor_resource_t *resource)
 {
@@ -67,7 +55,8 @@ static moor_status_t open_device(moor_mpool_t *pool, const moor_mpool_ops_t *ops
         return fail_literal(MOOR_ERR_BAD_PARAM, "the ops lack pin or unpin, or their size is not set");
     pool->device = (moor_mpool_device_t){
         .size = sizeof pool->device,
-        .context = context,
+        .core = &services,
+.context = context,
         .traits = pool->ops.traits,
         .max_count = SIZE_MAX,
         .max_length = SIZE_MAX,
@@ -77,7 +66,7 @@ static moor_status_t open_device(moor_mpool_t *pool, const moor_mpool_ops_t *ops
                          pool->ops.traits & ~TRAITS_KNOWN);
     unsigned serial = error_serial();
     moor_status_t status = pool->ops.open ? pool->ops.open(config, resource, &pool->device) : MOOR_SUCCESS;
-    return status ? moor_fail(status, "%s: %s", component_of(pool), error_since(serial, status))
+    return status ? moor_fail(status, "%s: %s", pool_component(pool), error_since(serial, status))
                   : MOOR_SUCCESS;
 }
 
@@ -109,7 +98,7 @@ static moor_status_t set_name(moor_mpool_t *pool, const moor_config_t *config)
     if (strlen(name) >= sizeof pool->name)
         return moor_fail(MOOR_ERR_BAD_PARAM, "a pool's name may have at most %zu bytes",
                          sizeof pool->name - 1);
-    text_append(pool->name, sizeof pool->name, "%s", name[0] ? name : component_of(pool));
+    text_append(pool->name, sizeof pool->name, "%s", name[0] ? name : pool_component(pool));
     return MOOR_SUCCESS;
 }
 
@@ -118,9 +107,9 @@ static moor_status_t start_hooks(const moor_mpool_t *pool, const moor_config_t *
     moor_status_t status = MOOR_SUCCESS;
     if (pool->cache.max_count && !pool_has(pool, MOOR_TRAIT_NO_HOOKS))
         status = memory_start((coverage_t)moor_config_number(config, "coverage"));
-    if (!status && pool->mode == CACHE_ON && why_not_caching(pool))
+    if (!status && pool->mode == CACHE_ON && pool_why_not_caching(pool))
         return moor_fail(MOOR_ERR_NOT_SUPPORTED, "mpool_base_cache is on, but the pool can't cache: %s",
-                         why_not_caching(pool));
+                         pool_why_not_caching(pool));
     return status;
 }
 
@@ -145,8 +134,31 @@ static moor_status_t start_cache(moor_mpool_t *pool, const moor_config_t *config
     if (status || (status = rcache_create(&pool->cache)))
         return status;
     if (pool->ops.unmapped && (status = memory_subscribe_unmaps(hear_unmapped, pool)))
-        rcache_destroy(&pool->cache);
-    return status;
+rcache_destroy(&pool->cache);
+return status;
+}
+
+static void stop_cache(moor_mpool_t *pool)
+{
+if (pool->ops.unmapped)
+memory_unsubscribe_unmaps(hear_unmapped, pool);
+rcache_destroy(&pool->cache);
+}
+
+static moor_status_t start(moor_mpool_t *pool, const moor_config_t *config)
+{
+if (strcmp(moor_config_text(config, "alloc_mem"), "auto") != 0)
+pool->device.traits = (pool->device.traits & ~MOOR_TRAIT_ALLOC_MEM) | (moor_config_number(config, "alloc_mem") ? MOOR_TRAIT_ALLOC_MEM : 0);
+pool->attachments.max_idle = moor_config_number(config, "idle_attachments");
+moor_status_t status = placement_create(&pool->placement, config, pool->device.name);
+if (status || (status = start_cache(pool, config)))
+return status;
+status = chunks_create(pool, config);
+if (status) {
+chunks_destroy(pool);
+stop_cache(pool);
+}
+return status;
 }
 
 moor_status_t pool_create(const plugin_t *plugin, const moor_mpool_ops_t *ops, void *context,
@@ -161,9 +173,10 @@ moor_status_t pool_create(const plugin_t *plugin, const moor_mpool_ops_t *ops, v
     moor_status_t status = set_name(pool, config);
     if (!status)
         status = open_device(pool, ops, context, config, resource);
-    if (!status && (status = start_cache(pool, config)))
-        close_device(pool, false);
-    if (status) {
+    if (!status && (status = start(pool, config)))
+close_device(pool, false);
+if (status) {
+placement_destroy(&pool->placement);
         free(pool);
         return status;
     }
@@ -171,84 +184,108 @@ moor_status_t pool_create(const plugin_t *plugin, const moor_mpool_ops_t *ops, v
     return MOOR_SUCCESS;
 }
 
-static bool is_live(const moor_mpool_t *pool)
+/* Needs the base lock. */
+static moor_status_t begin_closing(moor_mpool_t *pool)
 {
-    base_lock();
-    bool live = *link_to(pool) != NULL;
-    base_unlock();
-    return live;
-}
-
-moor_status_t moor_mpool_destroy(moor_mpool_t *pool)
-{
-    if (!pool)
-        return fail_null("pool");
-    if (!is_live(pool))
+    if (!*link_to(pool) || pool->closing)
         return moor_fail(MOOR_ERR_BAD_PARAM, "%p is not a pool, or has been destroyed already", (void *)pool);
-    bool forked = rcache_is_inherited(&pool->cache);
-    moor_status_t status = forked ? MOOR_SUCCESS : rcache_empty(&pool->cache);
-    if (status)
-        return status;
-
-    for (base_lock(); pool->visitors && !forked; base_lock()) {
+    pool->closing = true;
+    while (pool->visitors && !rcache_is_inherited(&pool->cache)) {
         base_unlock();
         os_yield();
+        base_lock();
     }
+    return MOOR_SUCCESS;
+}
+
+/* Needs the base lock. */
+static moor_status_t check_unused(moor_mpool_t *pool)
+{
+    if (pool->attachments.users)
+        return moor_fail(MOOR_ERR_BUSY, "%zu of the pool's keys are still attached; detach them first", pool->attachments.users);
+    moor_status_t status = mem_check_unused(pool);
+    return status ? status : rcache_check_idle(&pool->cache);
+}
+
+/* Needs the base lock. */
+static void finish_closing(moor_mpool_t *pool, bool forked)
+{
     *link_to(pool) = pool->next;
-    if (pool->ops.unmapped)
-        memory_unsubscribe_unmaps(hear_unmapped, pool);
+    attachments_trim(pool, 0);
+    stop_cache(pool);
     close_device(pool, forked);
-    rcache_destroy(&pool->cache);
+    placement_destroy(&pool->placement);
     if (forked) {
         pool->next = husks;
         husks = pool;
     } else {
         free(pool);
     }
-    base_unlock();
-    return MOOR_SUCCESS;
 }
 
-moor_status_t moor_mpool_query(const moor_mpool_t *pool, moor_mpool_info_t *info)
+moor_status_t moor_mpool_destroy(moor_mpool_t *pool)
 {
     if (!pool)
         return fail_null("pool");
-    rcache_counters_t counters;
-    rcache_count((rcache_t *)(uintptr_t)&pool->cache, &counters);
-    const char *reason =
-        rcache_is_inherited(&pool->cache) ? "it was inherited across a fork" : why_not_caching(pool);
-    moor_mpool_info_t ours = {
-        .name = pool->name,
-        .component = component_of(pool),
-        .caching = !reason,
-        .reason = reason ? reason : "",
-        .traits = pool->device.traits,
-        .max_bytes = pool->cache.max_bytes,
-        .max_count = pool->cache.max_count,
-        .cached_bytes = counters.cached_bytes,
-        .cached_count = counters.cached_count,
-        .pinned_bytes = counters.pinned_bytes,
-        .pinned_count = counters.pins - counters.unpins,
-        .hits = counters.hits,
-        .misses = counters.misses,
-        .uncached = counters.uncached,
-        .pins = counters.pins,
-        .unpins = counters.unpins,
-        .evictions = counters.evictions,
-        .invalidations = counters.invalidations,
-        .unpin_failures = counters.unpin_failures,
-        .stale_hits = atomic_load_explicit(&pool->stale_hits, memory_order_relaxed),
-    };
-    return sized_write(info, &ours, sizeof ours);
+    base_lock();
+    moor_status_t status = begin_closing(pool);
+    if (status) {
+        base_unlock();
+        return status;
+    }
+    bool forked = rcache_is_inherited(&pool->cache);
+    if (forked || !(status = check_unused(pool))) {
+        mem_forget_pool(pool);
+        base_unlock(); /* for the unpins */
+        chunks_destroy(pool);
+        status = forked ? MOOR_SUCCESS : rcache_empty(&pool->cache);
+        base_lock();
+    }
+    if (status)
+        pool->closing = false;
+    else
+        finish_closing(pool, forked);
+    base_unlock();
+    return status;
 }
 
-const moor_resource_t *moor_mpool_resource(const moor_mpool_t *pool, const char *kind)
+static moor_status_t tell_device(const moor_mpool_t *pool, moor_ft_state_t state)
 {
-    const moor_resource_t *resource = pool && kind ? pool->device.resource : NULL;
-    return resource && name_is(span_of(kind), resource->kind) ? resource : NULL;
+    return pool->ops.ft_event ? pool->ops.ft_event(pool->device.context, state) : MOOR_SUCCESS;
 }
 
-void mpool_in_child(void)
+moor_status_t moor_mpool_ft_event(moor_mpool_t *pool, moor_ft_state_t state)
 {
-    rcache_in_child();
+    if (!pool)
+        return fail_null("pool");
+    if ((unsigned)state > MOOR_FT_RESTART)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "%d is no moor_ft_state_t", (int)state);
+    moor_status_t status = rcache_check_caller(&pool->cache);
+    bool running = pool->cache.phase == PHASE_RUNNING;
+    if (status || (running && state != MOOR_FT_CHECKPOINT))
+        return status;
+    if (state != MOOR_FT_CHECKPOINT)
+        return (status = tell_device(pool, state)) ? status : rcache_set_suspended(&pool->cache, false);
+    if ((status = rcache_set_suspended(&pool->cache, true)))
+        return status;
+    chunks_trim(pool);
+    attachments_trim(pool, 0);
+    if (running && (status = tell_device(pool, state)))
+        rcache_set_suspended(&pool->cache, false);
+    return status;
+}
+
+/* A latch is never held across a call of the device, so a fork inside one can take it. */
+void mpool_before_fork(void)
+{
+    for (moor_mpool_t *pool = pools; pool; pool = pool->next)
+        latch_lock(&pool->chunks.latch);
+}
+
+void mpool_after_fork(bool child)
+{
+    if (child)
+        rcache_in_child();
+    for (moor_mpool_t *pool = pools; pool; pool = pool->next)
+        latch_unlock(&pool->chunks.latch);
 }

@@ -1,31 +1,39 @@
-/* A pool, as the framework's files share it. */
+/* A pool, as the framework's files and the heap share it. */
 #ifndef FRAMEWORK_MPOOL_POOL_H
 #define FRAMEWORK_MPOOL_POOL_H
 
+#include "framework/mpool/chunks.h"
+#include "framework/mpool/key.h"
 #include "framework/mpool/mpool.h"
 #include "framework/rcache/rcache.h"
 
-#define TRAITS_KNOWN \
-    (MOOR_TRAIT_NO_HOOKS | MOOR_TRAIT_OWNER_THREAD | MOOR_TRAIT_NO_IDLE | MOOR_TRAIT_SHARED_LIMIT)
+typedef enum { CACHE_AUTO, CACHE_ON, CACHE_OFF } cache_mode_t;
 
-typedef enum {
-    CACHE_AUTO,
-    CACHE_ON,
-    CACHE_OFF
-} cache_mode_t;
+typedef struct attachments {
+    void *tree; /* of the objects that are open */
+    struct opened *newest_idle, *oldest_idle;
+    size_t users, idle_count, max_idle;
+} attachments_t;
 
-/* Outside its cache, only stale_hits, next and visitors change while it lives. */
 struct moor_mpool {
     rcache_t cache; /* first, so that a hit need not add an offset */
+    alignas(64) chunks_t chunks;
+    placement_t placement;
+    _Atomic uint64_t stale_hits;
+
+    /* These do not change. */
     moor_mpool_ops_t ops;
     moor_mpool_device_t device;
     const plugin_t *plugin; /* NULL for a custom pool */
     cache_mode_t mode;
     bool verifies;
-    _Atomic uint64_t stale_hits;
     char name[64];
-    moor_mpool_t *next; /* these two under the base lock */
-    unsigned visitors;
+
+    /* Under the base lock. */
+    attachments_t attachments;
+    moor_mpool_t *next;
+    unsigned visitors; /* threads that found it in the list of pools, and keep it from being destroyed */
+    bool closing;      /* it takes no more of those */
 };
 
 static inline moor_mpool_t *pool_of(rcache_t *cache)
@@ -38,6 +46,19 @@ static inline bool pool_has(const moor_mpool_t *pool, uint32_t trait)
     return pool->device.traits & trait;
 }
 
+static inline const char *pool_component(const moor_mpool_t *pool)
+{
+    return pool->plugin ? pool->plugin->stamp.name : "custom";
+}
+
+static inline uint32_t pool_implied_flags(const moor_mpool_t *pool, uint32_t flags)
+{
+    bool writes = flags & (MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC);
+    return flags | pool->device.implied_flags | (writes ? MOOR_ACCESS_LOCAL_WRITE : 0);
+}
+
+/* pool.c */
+
 /* Needs the base lock. Opens the device and makes the pool live. plugin is NULL for a custom pool. */
 moor_status_t pool_create(const plugin_t *plugin, const moor_mpool_ops_t *ops, void *context,
                           const moor_config_t *config, const moor_resource_t *resource,
@@ -46,7 +67,29 @@ moor_status_t pool_create(const plugin_t *plugin, const moor_mpool_ops_t *ops, v
 /* Walks the pools without the base lock, from NULL to NULL. The one that it gave last can't be destroyed. */
 moor_mpool_t *pool_visit_next(moor_mpool_t *pool);
 
-/* How a pool's cache reaches its device. */
+/* query.c: NULL if it does cache. */
+const char *pool_why_not_caching(const moor_mpool_t *pool);
+
+/* device.c: how a pool's cache reaches its device. */
 extern const rcache_owner_t pool_cache_owner;
+
+/* register.c */
+moor_status_t check_flags(uint32_t flags);
+moor_status_t pool_make_request(const moor_mpool_t *pool, const void *addr, size_t length, uint32_t flags, rcache_request_t *request);
+
+/* own.c. Without a pool, memory is private and lies anywhere. */
+moor_status_t pool_map(moor_mpool_t *pool, size_t length, size_t align, uint32_t flags, segment_t *segment);
+void pool_unmap(moor_mpool_t *pool, const segment_t *segment);
+moor_status_t pool_own(moor_mpool_t *pool, const segment_t *segment, size_t length, uint32_t flags, entry_t **entry);
+moor_status_t pool_copy(void *to, const void *from, size_t length, uint32_t flags);
+
+/* mem.c; both need the base lock. */
+moor_status_t mem_check_unused(const moor_mpool_t *pool);
+void mem_forget_pool(const moor_mpool_t *pool);
+
+/* remote.c */
+moor_status_t pool_export(const entry_t *entry, const void *addr, size_t length, parsed_key_t *key);
+moor_status_t pool_attach(moor_mpool_t *pool, const parsed_key_t *key, moor_remote_t **attached);
+void attachments_trim(moor_mpool_t *pool, size_t keep);
 
 #endif

@@ -27,6 +27,28 @@ static inline bool may_call_device(const rcache_t *cache)
     return !cache->has_owner_thread || pthread_equal(cache->owner_thread, pthread_self());
 }
 
+/* Whether eviction and flush pass an entry over. */
+static inline bool is_kept(uint64_t state)
+{
+    return (state & ENTRY_OWNED) || ((state & MOOR_REG_PERSIST) && !(state & ENTRY_DEAD));
+}
+
+/* Needs the mutex. */
+static inline void count_pin(rcache_t *cache, const entry_t *entry, bool pinned)
+{
+    cache->counters.pinned_bytes += pinned ? entry_length(entry) : -entry_length(entry);
+    ++*(pinned ? &cache->counters.pins : &cache->counters.unpins);
+}
+
+/* room.c; the first two need the mutex, and may drop it. */
+bool make_room(rcache_t *cache, size_t length);
+
+/* Takes one step towards an exclusive request's range being free. Unless it is, the caller must look again. */
+moor_status_t clear_overlaps(rcache_t *cache, const rcache_request_t *request, bool *look_again);
+
+/* unpins is the cache's count from before the first try. */
+moor_status_t pin_evicting(rcache_t *cache, entry_t *entry, const rcache_request_t *request, uint64_t unpins);
+
 /* list.c; each needs the mutex. */
 void list_append(entry_list_t *list, entry_t *entry);
 void list_remove(entry_list_t *list, entry_t *entry);
@@ -51,7 +73,10 @@ void set_aside(rcache_t *cache, entry_t *entry);
 void uncount(rcache_t *cache, entry_t *entry);
 moor_status_t reclaim_if_idle(rcache_t *cache, entry_t *entry);
 void reclaim_dead(rcache_t *cache);
-void reclaim_retry_one(rcache_t *cache);
+moor_status_t reclaim_failed(rcache_t *cache, size_t most);
+moor_status_t reclaim_unkept(rcache_t *cache);
+moor_status_t check_idle(rcache_t *cache);
+moor_status_t fail_held(size_t count);
 
 /* Evicts one idle entry, passing at most patience held ones. Gives its length, or 0. */
 size_t reclaim_oldest(rcache_t *cache, size_t patience);

@@ -1,31 +1,7 @@
 /* Serves the requests that the fast path left: looks again, and makes a new entry if there is none. */
 #include "base/error.h"
-#include "base/value.h"
 #include "framework/memory/memory.h"
 #include "framework/rcache/internal.h"
-
-/* How many held entries a miss passes before it does without the cache. The next goes on from there. */
-enum {
-    HELD_PATIENCE = 1024
-};
-
-static bool has_room(const rcache_t *cache, size_t length)
-{
-    return cache->counters.cached_count < cache->max_count &&
-           length <= cache->max_bytes - cache->counters.cached_bytes;
-}
-
-/* Needs the mutex, and may drop it. */
-static bool make_room(rcache_t *cache, size_t length)
-{
-    if (length > cache->max_bytes)
-        return false;
-    uint64_t deadline = 0;
-    while (!rcache_is_inherited(cache) && !has_room(cache, length))
-        if (!reclaim_oldest(cache, HELD_PATIENCE) && !reclaim_wait(cache, &deadline))
-            return has_room(cache, length);
-    return true;
-}
 
 /* Needs the mutex. The entry is held and linked before it is pinned, so that a release during the pin finds
  * it. */
@@ -68,58 +44,10 @@ static bool watch(entry_t *entry, const rcache_request_t *request)
     return vouched;
 }
 
-static moor_status_t fail_device_full(rcache_t *cache, size_t length)
-{
-    rcache_counters_t counters;
-    rcache_count(cache, &counters);
-    size_t limit = os_locked_memory_limit();
-    return moor_fail(MOOR_ERR_OUT_OF_RESOURCE,
-                     "%s; no idle pin is left to evict for these %s, with %s held in %zu pins, and the "
-                     "locked-memory limit is %s (ulimit -l); release some%s",
-                     moor_last_error(), size_text(length).text, size_text(counters.pinned_bytes).text,
-                     (size_t)(counters.pins - counters.unpins), size_text(limit).text,
-                     limit == SIZE_MAX ? "" : ", or raise the limit");
-}
-
-/* Whether anything has been unpinned since the count was taken, once unpins that are under way have ended. */
-static bool others_made_room(rcache_t *cache, uint64_t *unpins)
-{
-    if (!cache_lock_again(cache))
-        return false;
-    for (uint64_t deadline = 0; cache->counters.unpins == *unpins && reclaim_wait(cache, &deadline);)
-        continue;
-    bool changed = cache->counters.unpins != *unpins;
-    *unpins = cache->counters.unpins;
-    cache_unlock(cache);
-    return changed;
-}
-
-/* unpins is the cache's count from before the first try. */
-static moor_status_t pin_evicting(rcache_t *cache, entry_t *entry, const rcache_request_t *request,
-                                  uint64_t unpins)
-{
-    /* Other threads may refill the cache for ever, while this pin would never fit. */
-    enum {
-        TRIES = 64
-    };
-    size_t bytes = request->pin_length;
-    for (int tries = 1;; tries++, bytes = range_end(bytes, bytes)) {
-        moor_status_t status = cache->owner->pin(cache, entry, request);
-        if (status != MOOR_ERR_OUT_OF_RESOURCE || rcache_is_inherited(cache))
-            return status;
-        bool evicted = rcache_evict(cache, bytes) || cache->owner->evict_elsewhere(cache, bytes);
-        bool changed = others_made_room(cache, &unpins);
-        if (rcache_is_inherited(cache))
-            return status;
-        if ((!evicted && !changed) || tries == TRIES)
-            return fail_device_full(cache, request->pin_length);
-    }
-}
-
 static bool retire_if_redundant(void *context, entry_t *old, uint64_t state)
 {
     const entry_t *entry = context;
-    if (old != entry && (state & (ENTRY_READY | MOOR_REG_PERSIST)) == ENTRY_READY &&
+    if (old != entry && (state & ENTRY_READY) && !is_kept(state) &&
         entry_cache(old) == entry_cache(entry) &&
         flags_serve(entry_state(entry), (uint32_t)state & ENTRY_FLAGS) &&
         entry_covers(entry, entry_base(old), entry_length(old)))
@@ -130,16 +58,16 @@ static bool retire_if_redundant(void *context, entry_t *old, uint64_t state)
 /* Needs the mutex. Lets lookups find a pinned entry, unless it is uncached or was released during the pin. */
 static void publish(rcache_t *cache, entry_t *entry, const rcache_request_t *request, bool cached)
 {
-    bool keep = cached && (request->keep_idle || (request->flags & MOOR_REG_PERSIST));
-    uint64_t bits = ENTRY_PINNED | (keep ? 0 : ENTRY_TRANSIENT) |
-                    (request->checked || memory_hears_late() ? ENTRY_CHECKED : 0);
+    bool keep = request->owned || (cached && (request->keep_idle || (request->flags & MOOR_REG_PERSIST)));
+    uint64_t bits = ENTRY_PINNED | (keep ? 0 : ENTRY_TRANSIENT) | (request->owned ? ENTRY_OWNED : 0) |
+                    (request->checked || (request->needs_hooks && memory_hears_late()) ? ENTRY_CHECKED : 0);
     uint64_t state = entry_state(entry), visibility = cached ? ENTRY_READY : ENTRY_DEAD;
-    while (!atomic_compare_exchange_weak(&entry->state, &state,
-                                         state | bits | (state & ENTRY_DEAD ? 0 : visibility)))
+    while (!atomic_compare_exchange_weak(&entry->state, &state, state | bits | (state & ENTRY_DEAD ? 0 : visibility)))
         continue;
-    cache->counters.pins++;
-    cache->counters.pinned_bytes += request->pin_length;
-    cache->counters.uncached += !cached;
+    count_pin(cache, entry, true);
+    cache->counters.uncached += !cached && !request->owned;
+    if (request->owned)
+        hold_drop(entry);
     if (!cached || (state & ENTRY_DEAD))
         return;
     front_fit(cache);
@@ -148,15 +76,20 @@ static void publish(rcache_t *cache, entry_t *entry, const rcache_request_t *req
         index_walk(request->pin_start, request->pin_start + request->pin_length, retire_if_redundant, entry);
 }
 
-/* Needs the mutex, and drops it for the pin. */
-static moor_status_t complete(rcache_t *cache, entry_t *entry, const rcache_request_t *request,
-                              bool shareable)
+static bool is_shareable(const rcache_t *cache, const rcache_request_t *request)
 {
-    bool cached = entry_state(entry) & ENTRY_COUNTED;
+    return !(request->flags & MOOR_REG_CACHE_BYPASS) && (cache->max_count > 0 || request->trusted);
+}
+
+/* Needs the mutex, and drops it for the pin. */
+static moor_status_t complete(rcache_t *cache, entry_t *entry, const rcache_request_t *request)
+{
+    bool shareable = is_shareable(cache, request);
+    bool cached = request->owned ? shareable : entry_state(entry) & ENTRY_COUNTED;
     uint64_t unpins = cache->counters.unpins;
     moor_status_t status = MOOR_SUCCESS;
     cache_unlock(cache);
-    if (request->needs_hooks && !watch(entry, request) && shareable) {
+    if (request->needs_hooks && !watch(entry, request) && shareable && !request->trusted) {
         cached = false;
         status = cache->owner->unvouched(cache);
     }
@@ -179,23 +112,32 @@ static moor_status_t complete(rcache_t *cache, entry_t *entry, const rcache_requ
     return MOOR_SUCCESS;
 }
 
-static moor_status_t miss(rcache_t *cache, holder_t *holder, const rcache_request_t *request, entry_t **found)
+/* Needs the mutex, and may drop it. Success without an entry means that the caller must look again. */
+static moor_status_t make_entry(rcache_t *cache, holder_t *holder, const rcache_request_t *request, entry_t **entry)
 {
-    bool shareable = !(request->flags & MOOR_REG_CACHE_BYPASS) && cache->max_count > 0;
-    memory_sync(MOOR_REPORT_CACHE); /* or a release that is long past could kill the new entry */
-    cache_lock(cache);
-    cache->counters.misses++;
     reclaim_dead(cache);
     if (!rcache_is_inherited(cache))
-        reclaim_retry_one(cache);
-    bool cached = shareable && make_room(cache, request->pin_length);
+        reclaim_failed(cache, 1);
+    bool counted = is_shareable(cache, request) && !request->owned && make_room(cache, request->pin_length), look_again;
     if (rcache_is_inherited(cache))
         return rcache_fail_inherited();
-    entry_t *entry = create_entry(cache, holder, request, cached);
-    moor_status_t status = entry ? complete(cache, entry, request, shareable) : fail_no_memory();
+    moor_status_t status = rcache_check_running(cache);
+    if (status || (status = clear_overlaps(cache, request, &look_again)) || look_again)
+        return status;
+    cache->counters.misses += !request->owned;
+    *entry = create_entry(cache, holder, request, counted);
+    return *entry ? complete(cache, *entry, request) : fail_no_memory();
+}
+
+static moor_status_t miss(rcache_t *cache, holder_t *holder, const rcache_request_t *request, entry_t **entry)
+{
+    moor_status_t status = rcache_check_caller(cache);
+    if (status)
+        return status;
+    memory_sync(MOOR_REPORT_CACHE); /* or a release that is long past could kill the new entry */
+    cache_lock(cache);
+    status = make_entry(cache, holder, request, entry);
     cache_unlock(cache);
-    if (!status)
-        *found = entry;
     return status;
 }
 
@@ -216,6 +158,12 @@ static moor_status_t after_hit(rcache_t *cache, entry_t *entry, uint32_t flags, 
     return rcache_is_inherited(cache) ? rcache_fail_inherited() : MOOR_SUCCESS;
 }
 
+static moor_status_t fail_not_found(rcache_t *cache)
+{
+    atomic_fetch_add_explicit(&cache->find_misses, 1, memory_order_relaxed);
+    return fail_literal(MOOR_ERR_NOT_FOUND, "no cached registration covers the range with these flags");
+}
+
 static moor_status_t serve(rcache_t *cache, const rcache_request_t *request, bool may_pin, entry_t **found)
 {
     if (rcache_is_inherited(cache))
@@ -223,19 +171,17 @@ static moor_status_t serve(rcache_t *cache, const rcache_request_t *request, boo
     holder_t *holder = holder_get();
     if (!holder)
         return fail_no_memory();
-    entry_t *entry = request->flags & MOOR_REG_CACHE_BYPASS ? NULL : lookup(cache, holder, request);
-    if (entry) {
-        moor_status_t status = after_hit(cache, entry, request->flags, may_pin && may_call_device(cache));
-        if (!status)
-            *found = entry;
-        return status;
+    entry_t *entry = NULL;
+    moor_status_t status = MOOR_SUCCESS;
+    while (!status && !entry) {
+        if (!(request->flags & MOOR_REG_CACHE_BYPASS) && !request->owned && (entry = lookup(cache, holder, request)))
+            status = after_hit(cache, entry, request->flags, may_pin && may_call_device(cache));
+        else
+            status = may_pin ? miss(cache, holder, request, &entry) : fail_not_found(cache);
     }
-    if (may_pin) {
-        moor_status_t status = rcache_check_caller(cache);
-        return status ? status : miss(cache, holder, request, found);
-    }
-    atomic_fetch_add_explicit(&cache->find_misses, 1, memory_order_relaxed);
-    return fail_literal(MOOR_ERR_NOT_FOUND, "no cached registration covers the range with these flags");
+    if (!status)
+        *found = entry;
+    return status;
 }
 
 moor_status_t rcache_get(rcache_t *cache, const rcache_request_t *request, entry_t **entry)

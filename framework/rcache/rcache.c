@@ -70,6 +70,13 @@ moor_status_t rcache_check_caller(const rcache_t *cache)
     return MOOR_SUCCESS;
 }
 
+moor_status_t rcache_check_running(const rcache_t *cache)
+{
+    if (cache->phase == PHASE_RUNNING)
+        return MOOR_SUCCESS;
+    return fail_literal(MOOR_ERR_BUSY, "the pool is at a checkpoint; call moor_mpool_ft_event with CONTINUE or RESTART first");
+}
+
 void rcache_in_child(void)
 {
     entries_in_child();

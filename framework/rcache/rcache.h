@@ -18,6 +18,10 @@ typedef struct rcache_request {
     bool needs_hooks;
     bool keep_idle; /* else the last holder unpins it */
     bool checked;   /* the owner's check must pass on each hit */
+bool owned; /* a new entry, outside the limits, that comes without a hold and stays until rcache_disown() */
+bool trusted; /* it is cached even if no hook vouches for it */
+bool exclusive; /* it may overlap no entry whose flags, under exclusive_among, are the same as its own */
+uint32_t exclusive_among;
 } rcache_request_t;
 
 /* What a cache needs of the pool that owns it. Each is called with no lock held. */
@@ -52,6 +56,8 @@ typedef struct entry_list {
     size_t count;
 } entry_list_t;
 
+typedef enum { PHASE_RUNNING, PHASE_CHANGING, PHASE_SUSPENDED } phase_t;
+
 struct rcache {
     /* Hits read this line, and only growth of the front table writes it. */
     alignas(64) _Atomic uint64_t *gate;
@@ -69,6 +75,7 @@ struct rcache {
     entry_list_t aside;  /* every other entry that is not LEAVING */
     entry_list_t failed; /* LEAVING, but its unpin failed */
     entry_id_t spares;
+_Atomic phase_t phase; /* of a checkpoint */
     size_t in_use;    /* entries that are not spare */
     size_t unpinning; /* entries that threads have taken off the lists to unpin */
     rcache_counters_t counters;
@@ -85,14 +92,26 @@ struct rcache {
 moor_status_t rcache_create(rcache_t *cache);
 void rcache_destroy(rcache_t *cache);
 
-/* Unpins everything, before rcache_destroy(). It changes nothing if an entry is held. */
+/* Fails if an entry is held, or the caller may not unpin. */
+moor_status_t rcache_check_idle(rcache_t *cache);
+
+/* Unpins everything, before rcache_destroy(). No entry may be owned. It changes nothing if one is held. */
 moor_status_t rcache_empty(rcache_t *cache);
 
 /* Gives a held entry. find gives NOT_FOUND where get would pin. */
 moor_status_t rcache_get(rcache_t *cache, const rcache_request_t *request, entry_t **entry);
 moor_status_t rcache_find(rcache_t *cache, const rcache_request_t *request, entry_t **entry);
 
+/* Ends an owned entry, as a deregister would. Unless now, it leaves the unpin for later. */
+void rcache_disown(entry_t *entry, bool now);
+
 moor_status_t rcache_flush(rcache_t *cache);
+
+/* Unpins everything, and keeps the owned and persistent entries to pin them again; or does that. */
+moor_status_t rcache_set_suspended(rcache_t *cache, bool suspended);
+
+/* Fails between the two. */
+moor_status_t rcache_check_running(const rcache_t *cache);
 
 /* Unpins at least this many idle bytes if it can, and tells whether it unpinned any. */
 bool rcache_evict(rcache_t *cache, size_t bytes);

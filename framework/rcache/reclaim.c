@@ -45,10 +45,8 @@ static void forget(rcache_t *cache, entry_t *entry)
     index_unlink(entry);
     uint64_t state = entry_change(entry, 0, (ENTRY_GENERATION - 1) & ~(uint64_t)ENTRY_QUEUED);
     take_off_limits(cache, entry, state);
-    if (state & ENTRY_PINNED) {
-        cache->counters.pinned_bytes -= entry_length(entry);
-        cache->counters.unpins++;
-    }
+    if (state & ENTRY_PINNED)
+count_pin(cache, entry, false);
     if (!(state & ENTRY_QUEUED))
         recycle(cache, entry);
 }
@@ -56,9 +54,9 @@ static void forget(rcache_t *cache, entry_t *entry)
 /* Moves an entry to doomed if no one holds it. One that a hit takes in the meantime stays, but dead. */
 static bool doom_if_idle(rcache_t *cache, entry_t *entry, entry_list_t *doomed)
 {
-    if (holds_sum(entry) > 0)
-        return false;
-    if (!(entry_state(entry) & ENTRY_DEAD))
+    if ((entry_state(entry) & ENTRY_OWNED) || holds_sum(entry) > 0)
+return false;
+if (!(entry_state(entry) & ENTRY_DEAD))
         entry_change(entry, ENTRY_DEAD, ENTRY_READY);
     int64_t holds = holds_sum(entry);
     if (holds > 0)
@@ -147,16 +145,11 @@ static void doom_failed(rcache_t *cache, size_t most, entry_list_t *doomed)
     }
 }
 
-void reclaim_retry_one(rcache_t *cache)
+moor_status_t reclaim_failed(rcache_t *cache, size_t most)
 {
     entry_list_t doomed = {0};
-    doom_failed(cache, 1, &doomed);
-    unpin_doomed(cache, &doomed);
-}
-
-static bool is_kept(uint64_t state)
-{
-    return (state & MOOR_REG_PERSIST) && !(state & ENTRY_DEAD);
+    doom_failed(cache, most, &doomed);
+    return unpin_doomed(cache, &doomed);
 }
 
 /* Second chance: an entry that was hit since the last round is spared once. */
@@ -215,6 +208,14 @@ static moor_status_t reclaim_all(rcache_t *cache, bool spare_kept)
     return unpin_doomed(cache, &doomed);
 }
 
+moor_status_t reclaim_unkept(rcache_t *cache)
+{
+    moor_status_t status = reclaim_all(cache, true);
+    for (uint64_t deadline = 0; reclaim_wait(cache, &deadline);)
+        continue;
+    return status;
+}
+
 moor_status_t rcache_flush(rcache_t *cache)
 {
     moor_status_t status = rcache_check_caller(cache);
@@ -222,10 +223,8 @@ moor_status_t rcache_flush(rcache_t *cache)
         return status;
     memory_sync(MOOR_REPORT_CACHE);
     cache_lock(cache);
-    status = reclaim_all(cache, true);
-    for (uint64_t deadline = 0; reclaim_wait(cache, &deadline);)
-        continue;
-    cache_unlock(cache);
+    status = reclaim_unkept(cache);
+cache_unlock(cache);
     return status;
 }
 
@@ -251,6 +250,29 @@ static size_t count_held(entry_list_t *list)
     return held;
 }
 
+moor_status_t fail_held(size_t count)
+{
+    return moor_fail(MOOR_ERR_BUSY, "%zu of the pool's registrations %s still held; release %s first", count,
+                               count == 1 ? "is" : "are", count == 1 ? "it" : "them");
+}
+
+moor_status_t check_idle(rcache_t *cache)
+{
+    size_t held = count_held(&cache->queue) + count_held(&cache->aside);
+    return held ? fail_held(held) : MOOR_SUCCESS;
+}
+
+moor_status_t rcache_check_idle(rcache_t *cache)
+{
+    moor_status_t status = rcache_check_caller(cache);
+    if (status)
+        return status;
+    cache_lock(cache);
+    status = check_idle(cache);
+    cache_unlock(cache);
+    return status;
+}
+
 moor_status_t rcache_empty(rcache_t *cache)
 {
     moor_status_t status = rcache_check_caller(cache);
@@ -259,13 +281,9 @@ moor_status_t rcache_empty(rcache_t *cache)
     memory_sync(MOOR_REPORT_CACHE);
     cache_lock(cache);
     while (!status && cache->in_use) { /* a hook or a last holder may still be busy with an entry */
-        size_t held = count_held(&cache->queue) + count_held(&cache->aside);
-        if (held)
-            status =
-                moor_fail(MOOR_ERR_BUSY, "%zu of the pool's registrations %s still held; release %s first",
-                          held, held == 1 ? "is" : "are", held == 1 ? "it" : "them");
-        else
-            status = reclaim_all(cache, false);
+        status = check_idle(cache);
+if (!status)
+status = reclaim_all(cache, false);
         if (!status && cache->in_use) {
             cache_unlock(cache);
             os_yield();
@@ -287,7 +305,8 @@ moor_status_t rcache_put_last(entry_t *entry, bool retire)
     }
     moor_status_t status = MOOR_SUCCESS;
     cache_lock(cache);
-    uint64_t state = retire ? entry_change(entry, ENTRY_DEAD, ENTRY_READY) : entry_state(entry);
+    retire = retire && !(entry_state(entry) & ENTRY_OWNED);
+uint64_t state = retire ? entry_change(entry, ENTRY_DEAD, ENTRY_READY) : entry_state(entry);
     hold_drop(entry);
     /* A hit that was overtaken also comes here, with an entry that may be anything by now. */
     bool is_due = (state & (ENTRY_LINKED | ENTRY_LEAVING)) == ENTRY_LINKED &&
@@ -298,4 +317,17 @@ moor_status_t rcache_put_last(entry_t *entry, bool retire)
         invalidate_entry(entry, entry_state(entry), 0); /* for the owner thread to unpin */
     cache_unlock(cache);
     return status;
+}
+
+void rcache_disown(entry_t *entry, bool now)
+{
+    rcache_t *cache = entry_cache(entry);
+    if (!cache_lock_again(cache))
+        return;
+    entry_change(entry, ENTRY_DEAD, ENTRY_OWNED | ENTRY_READY);
+if (now && may_call_device(cache))
+        reclaim_if_idle(cache, entry);
+    else
+        invalidate_entry(entry, entry_state(entry), 0);
+    cache_unlock(cache);
 }

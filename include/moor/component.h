@@ -24,7 +24,7 @@ typedef struct moor_param {
     const char *default_value;
     int level; /* 1-3 for users, 4-6 for tuners, 7-9 for developers */
     const char *help;
-    const char *keywords; /* separated by commas; an INT or a SIZE takes them besides numbers */
+    const char *keywords; /* separated by commas; an INT, SIZE or BOOL takes them besides its values */
     uint64_t min, max;    /* of an INT or a SIZE; a max of 0 is none */
 } moor_param_t;
 
@@ -84,7 +84,7 @@ typedef struct moor_stamp_note {
  * Gives the value of a parameter, by its name without the prefix, as a number.
  *
  * A BOOL gives 0 or 1, an ENUM its keyword's position, and a LIST of keywords a bit for each position.
- * "unlimited" gives UINT64_MAX. Another keyword of an INT or a SIZE, or an unknown name, gives 0.
+ * "unlimited" gives UINT64_MAX. Any other keyword, or an unknown name, gives 0.
  */
 MOOR_API uint64_t moor_config_number(const moor_config_t *config, const char *name);
 

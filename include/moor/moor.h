@@ -2,8 +2,10 @@
 #ifndef MOOR_MOOR_H
 #define MOOR_MOOR_H
 
+#include <moor/alloc.h>
 #include <moor/core.h>
 #include <moor/info.h>
+#include <moor/key.h>
 #include <moor/memory.h>
 #include <moor/mpool.h>
 

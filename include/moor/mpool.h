@@ -39,6 +39,10 @@ typedef struct moor_mpool_info {
     uint64_t invalidations;  /* entries whose memory was released */
     uint64_t unpin_failures; /* each is retried */
     uint64_t stale_hits;     /* that mpool_base_verify caught */
+size_t allocated_bytes; /* in live blocks */
+size_t chunk_bytes; /* in the chunks that they are carved from */
+size_t page_size; /* of the newest chunk, or of the first to come; transparent huge pages do not count */
+int numa_node; /* that chunks are placed on; -1 if none or several, or the device's is not looked up yet */
 } moor_mpool_info_t;
 
 typedef struct moor_reg_info {
@@ -70,15 +74,25 @@ MOOR_API moor_status_t moor_mpool_create_custom(const char *hints, const moor_mp
                                                 moor_mpool_t **pool);
 
 /**
- * Unpins everything, and frees the pool.
+ * Unpins everything, and frees the pool with all its blocks.
  *
- * It gives MOOR_ERR_BUSY while a registration is held. If an unpin fails, the pool stays and the call can be
- * repeated.
+ * It gives MOOR_ERR_BUSY while a registration is held or a key is attached. If an unpin fails, the pool stays,
+ * without its blocks, and the call can be repeated.
  */
 MOOR_API moor_status_t moor_mpool_destroy(moor_mpool_t *pool);
 
 /** Tells whether a pool caches and why not, with its limits and counters. */
 MOOR_API moor_status_t moor_mpool_query(const moor_mpool_t *pool, moor_mpool_info_t *info);
+
+/**
+ * Takes a pool through a checkpoint.
+ *
+ * MOOR_FT_CHECKPOINT leaves nothing pinned, or gives MOOR_ERR_BUSY while a registration is held. Until
+ * MOOR_FT_CONTINUE or MOOR_FT_RESTART, register and alloc give MOOR_ERR_BUSY. Those pin allocated and persistent
+ * memory again, contents intact, and can be repeated after a failure. Borrowed registrations stay good, but have
+ * new handles and keys.
+ */
+MOOR_API moor_status_t moor_mpool_ft_event(moor_mpool_t *pool, moor_ft_state_t state);
 
 /** Gives the pool's device object, its own or the caller's, if it is of this kind; else NULL. */
 MOOR_API const moor_resource_t *moor_mpool_resource(const moor_mpool_t *pool, const char *kind);
@@ -100,7 +114,11 @@ MOOR_API moor_status_t moor_mpool_find(moor_mpool_t *pool, const void *addr, siz
 /** Acts as a release of the range's pages would, for this pool only. */
 MOOR_API moor_status_t moor_mpool_release_memory(moor_mpool_t *pool, const void *addr, size_t length);
 
-/** Unpins, now, every entry that no one holds, but for persistent ones whose memory is still there. */
+/**
+ * Unpins, now, every entry that no one holds, but for persistent ones whose memory is still there.
+ *
+ * It also gives back empty chunks, and closes idle attachments.
+ */
 MOOR_API moor_status_t moor_mpool_flush(moor_mpool_t *pool);
 
 /**

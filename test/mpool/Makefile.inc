@@ -4,3 +4,5 @@ if HAVE_URING
 test_programs += %D%/uring
 test_mpool_uring_LDADD = $(LDADD) $(URING_LIBS)
 endif
+
+include %D%/rdma/Makefile.inc

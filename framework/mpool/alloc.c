@@ -1,0 +1,218 @@
+/* The public calls that allocate blocks from a pool. */
+#include "base/error.h"
+#include "base/value.h"
+#include "framework/memory/memory.h"
+#include "framework/mpool/pool.h"
+
+/* A block's tag has its flags, and above them the logarithm of its alignment. */
+enum { TAG_ALIGN_SHIFT = 16 };
+
+static uint32_t flags_of(const range_block_t *block)
+{
+    return block->tag & ENTRY_FLAGS;
+}
+
+static inline range_block_t *carve(const chunks_t *chunks, size_t size, size_t align, uint32_t flags)
+{
+    arena_t *arena = chunks->arenas;
+    while (arena && arena->flags != flags && !chunks->only)
+        arena = arena->next;
+    return arena ? range_alloc(&arena->range, size, align) : NULL;
+}
+
+static inline void count_in(chunks_t *chunks, range_block_t *block, size_t align, uint32_t flags)
+{
+    chunk_t *chunk = block->region;
+    if (chunk->live++ == 0)
+        chunks->empty_bytes -= chunk->segment.length;
+    chunks->allocated_bytes += block->length;
+    block->tag = flags | (align ? (uint32_t)__builtin_ctzl(align) << TAG_ALIGN_SHIFT : 0);
+}
+
+/* Needs the latch, and may drop it. */
+static inline void give_back(moor_mpool_t *pool, range_block_t *block)
+{
+    chunks_t *chunks = &pool->chunks;
+    chunk_t *chunk = block->region;
+    chunks->allocated_bytes -= block->length;
+    if (UNLIKELY(chunk->retired))
+        range_close(&chunk->arena->range, block);
+    else
+        range_free(&chunk->arena->range, block);
+    if (--chunk->live)
+        return;
+    chunks->empty_bytes += chunk->segment.length;
+    if (UNLIKELY(chunk->retired || chunks->empty_bytes > chunks->keep_bytes) && !chunks->only)
+        chunks_shrink(pool, chunk);
+}
+
+static inline bool is_good(const entry_t *pin, uint64_t nor)
+{
+    return pin && (entry_state(pin) & (ENTRY_PINNED | ENTRY_STALE | ENTRY_HIDDEN | nor)) == ENTRY_PINNED;
+}
+
+/* Needs the latch, and may drop it. Gives a counted block, whose pin may yet be no good. */
+static moor_status_t take_block(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags, range_block_t **block)
+{
+    bool alone = flags & MOOR_REG_CACHE_BYPASS;
+    if (alone || !(*block = carve(&pool->chunks, size, align, flags))) {
+        chunk_t *chunk;
+        moor_status_t status = chunks_grow(pool, size, align, flags, &chunk);
+        if (status)
+            return status;
+        *block = range_alloc(&chunk->arena->range, alone ? chunk->segment.length : size, align);
+        if (!*block) {
+            chunks_shrink(pool, chunk);
+            return fail_no_memory();
+        }
+        chunk->retired = alone;
+    }
+    count_in(&pool->chunks, *block, align, flags);
+    return MOOR_SUCCESS;
+}
+
+/* Needs the latch, and may drop it. A chunk whose pages were released under it serves no more. */
+static moor_status_t take_pinned_block(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags, range_block_t **block)
+{
+    moor_status_t status;
+    while (!(status = rcache_check_running(&pool->cache)) && !(status = take_block(pool, size, align, flags, block))) {
+        chunk_t *chunk = (*block)->region;
+        if (is_good(chunk->pins[flags & PIN_FLAGS], 0))
+            break;
+        status = chunks_mend(pool, chunk, flags);
+        give_back(pool, *block);
+        if (status)
+            break;
+    }
+    return status;
+}
+
+static moor_status_t check_size(const moor_mpool_t *pool, size_t size)
+{
+    if (!size)
+        return fail_literal(MOOR_ERR_BAD_PARAM, "the size is zero");
+    if (size > pool->device.max_length)
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "pool %s can't allocate %zu bytes at once: its device's limit is %s", pool->name,
+                         size, size_text(pool->device.max_length).text);
+    if (rcache_is_inherited(&pool->cache))
+        return rcache_fail_inherited();
+    memory_sync(MOOR_REPORT_CACHE);
+    return MOOR_SUCCESS;
+}
+
+/* Needs the latch, and drops it for good. */
+static inline moor_status_t hand_out(moor_mpool_t *pool, const range_block_t *block, void **ptr, moor_reg_t **reg)
+{
+    if (reg)
+        *reg = ((chunk_t *)block->region)->pins[block->tag & PIN_FLAGS];
+    *ptr = (void *)block->start;
+    latch_unlock(&pool->chunks.latch);
+    return MOOR_SUCCESS;
+}
+
+static __attribute__((noinline)) moor_status_t alloc_slowly(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags,
+                                                            void **ptr, moor_reg_t **reg)
+{
+    if (!pool || !ptr)
+        return fail_null(pool ? "ptr" : "pool");
+    moor_status_t status = check_alignment(align);
+    if (status || (status = check_flags(flags)) || (status = check_size(pool, size)))
+        return status;
+    if (pool->chunks.only && (flags & ~(PIN_FLAGS | MOOR_REG_PERSIST)))
+        return fail_literal(MOOR_ERR_NOT_SUPPORTED, "a pool that is one segment takes only flags for access and order");
+    range_block_t *block;
+    latch_lock(&pool->chunks.latch);
+    status = take_pinned_block(pool, size, align, pool_implied_flags(pool, flags) & ~MOOR_REG_PERSIST, &block);
+    if (!status)
+        return hand_out(pool, block, ptr, reg);
+    latch_unlock(&pool->chunks.latch);
+    return status;
+}
+
+moor_status_t moor_mpool_alloc(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags, void **ptr, moor_reg_t **reg)
+{
+    if (LIKELY(pool && ptr && flags <= PIN_FLAGS && !(align & (align - 1)) && !rcache_is_inherited(&pool->cache))) {
+        uint32_t settled = pool_implied_flags(pool, flags);
+        latch_lock(&pool->chunks.latch);
+        range_block_t *block = carve(&pool->chunks, size, align, settled);
+        if (LIKELY(block)) {
+            count_in(&pool->chunks, block, align, settled);
+            if (LIKELY(is_good(((chunk_t *)block->region)->pins[settled], ENTRY_CHECKED)))
+                return hand_out(pool, block, ptr, reg);
+            give_back(pool, block);
+        }
+        latch_unlock(&pool->chunks.latch);
+    }
+    return alloc_slowly(pool, size, align, flags, ptr, reg);
+}
+
+/* Takes the latch, unless it gives NULL. */
+static inline range_block_t *find_and_lock(moor_mpool_t *pool, const void *ptr)
+{
+    latch_lock(&pool->chunks.latch);
+    for (const arena_t *arena = pool->chunks.arenas; arena; arena = arena->next) {
+        range_block_t *block = range_find(&arena->range, (uintptr_t)ptr);
+        if (LIKELY(block))
+            return block;
+    }
+    latch_unlock(&pool->chunks.latch);
+    moor_fail(MOOR_ERR_BAD_PARAM, "%p is not a block of pool %s: it was freed already, or never came from there", ptr, pool->name);
+    return NULL;
+}
+
+moor_status_t moor_mpool_free(moor_mpool_t *pool, void *ptr)
+{
+    if (UNLIKELY(!pool || !ptr))
+        return pool ? MOOR_SUCCESS : fail_null("pool");
+    range_block_t *block = find_and_lock(pool, ptr);
+    if (UNLIKELY(!block))
+        return MOOR_ERR_BAD_PARAM;
+    give_back(pool, block);
+    latch_unlock(&pool->chunks.latch);
+    return MOOR_SUCCESS;
+}
+
+/* Needs the latch. */
+static bool resize(chunks_t *chunks, range_block_t *block, size_t size)
+{
+    chunk_t *chunk = block->region;
+    size_t old_length = block->length;
+    if (chunk->retired || !is_good(chunk->pins[block->tag & PIN_FLAGS], 0) || !range_resize(&chunk->arena->range, block, size))
+        return false;
+    chunks->allocated_bytes += block->length - old_length;
+    return true;
+}
+
+moor_status_t moor_mpool_realloc(moor_mpool_t *pool, size_t size, void **ptr, moor_reg_t **reg)
+{
+    if (!pool || !ptr || !*ptr)
+        return moor_mpool_alloc(pool, size, 0, 0, ptr, reg);
+    moor_status_t status = check_size(pool, size);
+    if (status)
+        return status;
+    range_block_t *block = find_and_lock(pool, *ptr);
+    if (!block)
+        return MOOR_ERR_BAD_PARAM;
+    if (resize(&pool->chunks, block, size))
+        return hand_out(pool, block, ptr, reg);
+    range_block_t old = *block;
+    latch_unlock(&pool->chunks.latch);
+
+    void *moved = NULL;
+    moor_reg_t *moved_reg = NULL;
+    status = moor_mpool_alloc(pool, size, (size_t)1 << (old.tag >> TAG_ALIGN_SHIFT), flags_of(&old), &moved, &moved_reg);
+    if (!status)
+        status = pool_copy(moved, *ptr, size < old.length ? size : old.length, flags_of(&old));
+    moor_mpool_free(pool, status ? moved : *ptr);
+    if (status)
+        return status;
+    *ptr = moved;
+    if (reg)
+        *reg = moved_reg;
+    return MOOR_SUCCESS;
+}
+
+void *moor_mpool_base(const moor_mpool_t *pool)
+{
+    return pool && pool->chunks.only ? pool->chunks.only->segment.base : NULL;
+}

@@ -1,0 +1,210 @@
+/* Maps and pins the chunks that a pool's blocks are carved from, and gives them back. */
+#include "base/error.h"
+#include "base/value.h"
+#include "framework/mpool/pool.h"
+
+#include <stdlib.h>
+
+enum { BLOCK_UNIT = 64 };
+
+/* A pin that went stale, but that older blocks still borrow. */
+struct superseded {
+struct superseded *next;
+entry_t *pin;
+};
+
+static void chunk_free(moor_mpool_t *pool, chunk_t *chunk)
+{
+    for (size_t flags = 0; flags < COUNT_OF(chunk->pins); flags++)
+        if (chunk->pins[flags])
+            rcache_disown(chunk->pins[flags], true);
+for (struct superseded *old; (old = chunk->superseded); free(old)) {
+chunk->superseded = old->next;
+rcache_disown(old->pin, true);
+}
+    pool_unmap(pool, &chunk->segment);
+    free(chunk);
+}
+
+/* A bypass pins only the bytes that were asked for. */
+static moor_status_t chunk_create(moor_mpool_t *pool, size_t length, size_t align, uint32_t flags, chunk_t **created)
+{
+    chunk_t *chunk = calloc(1, sizeof *chunk);
+    if (!chunk)
+        return fail_no_memory();
+    moor_status_t status = pool_map(pool, length, align, flags, &chunk->segment);
+    if (status) {
+        free(chunk);
+        return status;
+    }
+    if (!pool->device.segment_size) /* which is pinned for the flags of each block, as they come */
+status = pool_own(pool, &chunk->segment, flags & MOOR_REG_CACHE_BYPASS ? length : chunk->segment.length, flags, &chunk->pins[flags & PIN_FLAGS]);
+    if (status)
+        chunk_free(pool, chunk);
+    else
+        *created = chunk;
+    return status;
+}
+
+/* Under a tight limit a smaller chunk may still be pinned. */
+static moor_status_t chunk_create_to_fit(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags, chunk_t **chunk)
+{
+    size_t length = (flags & MOOR_REG_CACHE_BYPASS) || pool->device.segment_size ? size : pool->chunks.chunk_size;
+    for (;; length /= 4) {
+        moor_status_t status = chunk_create(pool, length > size ? length : size, align, flags, chunk);
+        if (status != MOOR_ERR_OUT_OF_RESOURCE || length <= size || length <= pool->placement.page_size)
+            return status;
+    }
+}
+
+static arena_t *arena_for(chunks_t *chunks, uint32_t flags)
+{
+    arena_t **link = &chunks->arenas;
+    while (*link && (*link)->flags != flags)
+        link = &(*link)->next;
+    if (*link)
+        return *link;
+    arena_t *arena = calloc(1, sizeof *arena);
+    if (!arena || !range_init(&arena->range, BLOCK_UNIT)) {
+        free(arena);
+        return NULL;
+    }
+    arena->flags = flags;
+    return *link = arena;
+}
+
+static bool chunk_add(chunks_t *chunks, chunk_t *chunk, uint32_t flags)
+{
+    chunk->arena = arena_for(chunks, flags);
+    if (!chunk->arena || !(chunk->first = range_add_region(&chunk->arena->range, (uintptr_t)chunk->segment.base, chunk->segment.length, chunk)))
+        return false;
+    chunk->next = chunks->list;
+    if (chunk->next)
+        chunk->next->link = &chunk->next;
+    chunk->link = &chunks->list;
+    chunks->list = chunk;
+    chunks->chunk_bytes += chunk->segment.length;
+    chunks->empty_bytes += chunk->segment.length;
+    return true;
+}
+
+moor_status_t chunks_grow(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags, chunk_t **chunk)
+{
+    chunks_t *chunks = &pool->chunks;
+    if (chunks->only)
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "pool %s has no room for %zu bytes: it is one segment of %s, whose longest free block is %s; raise its size",
+                         pool->name, size, size_text(chunks->only->segment.length).text, size_text(range_longest_free(&chunks->arenas->range)).text);
+    latch_unlock(&chunks->latch);
+    moor_status_t status = rcache_check_caller(&pool->cache);
+    if (!status)
+        status = chunk_create_to_fit(pool, size, align, flags, chunk);
+    latch_lock(&chunks->latch);
+    if (status || chunk_add(chunks, *chunk, flags))
+        return status;
+    latch_unlock(&chunks->latch);
+    chunk_free(pool, *chunk);
+    latch_lock(&chunks->latch);
+    return fail_no_memory();
+}
+
+void chunks_shrink(moor_mpool_t *pool, chunk_t *chunk)
+{
+    chunks_t *chunks = &pool->chunks;
+    range_remove_region(&chunk->arena->range, chunk->first);
+    *chunk->link = chunk->next;
+    if (chunk->next)
+        chunk->next->link = chunk->link;
+    chunks->chunk_bytes -= chunk->segment.length;
+    chunks->empty_bytes -= chunk->segment.length;
+    latch_unlock(&chunks->latch);
+    chunk_free(pool, chunk);
+    latch_lock(&chunks->latch);
+}
+
+/* The only segment can't retire, so it is pinned anew. */
+static moor_status_t pin_only_segment(moor_mpool_t *pool, chunk_t *chunk, uint32_t flags)
+{
+    entry_t *old = chunk->pins[flags], *pin;
+    latch_unlock(&pool->chunks.latch);
+    struct superseded *spare = malloc(sizeof *spare);
+    moor_status_t status = spare ? pool_own(pool, &chunk->segment, chunk->segment.length, flags, &pin) : fail_no_memory();
+    latch_lock(&pool->chunks.latch);
+    if (!status && chunk->pins[flags] == old) { /* else another thread was first */
+        chunk->pins[flags] = pin;
+        pin = old;
+    }
+    if (status || !pin) {
+        free(spare);
+        return status;
+    }
+    *spare = (struct superseded){chunk->superseded, pin};
+    chunk->superseded = spare;
+    return MOOR_SUCCESS;
+}
+
+moor_status_t chunks_mend(moor_mpool_t *pool, chunk_t *chunk, uint32_t flags)
+{
+    if (chunk == pool->chunks.only)
+        return pin_only_segment(pool, chunk, flags);
+    if (!(entry_state(chunk->pins[flags & PIN_FLAGS]) & ENTRY_STALE)) /* a checkpoint has begun */
+        return MOOR_SUCCESS;
+    chunk->retired = true;
+    range_close_region(&chunk->arena->range, chunk->first);
+    return MOOR_SUCCESS;
+}
+
+bool chunks_trim(moor_mpool_t *pool)
+{
+    chunks_t *chunks = &pool->chunks;
+    bool any = false;
+    latch_lock(&chunks->latch);
+    while (chunks->empty_bytes && !chunks->only) {
+        chunk_t *chunk = chunks->list;
+        while (chunk->live)
+            chunk = chunk->next;
+        chunks_shrink(pool, chunk);
+        any = true;
+    }
+    latch_unlock(&chunks->latch);
+    return any;
+}
+
+moor_status_t chunks_create(moor_mpool_t *pool, const moor_config_t *config)
+{
+    chunks_t *chunks = &pool->chunks;
+    size_t chunk_size = moor_config_number(config, "chunk_size");
+    chunks->chunk_size = chunk_size < pool->device.max_length ? chunk_size : pool->device.max_length;
+    chunks->keep_bytes = moor_config_number(config, "keep_bytes");
+    if (!pool->device.segment_size)
+        return MOOR_SUCCESS;
+    chunk_t *chunk;
+    latch_lock(&chunks->latch);
+    moor_status_t status = chunks_grow(pool, pool->device.segment_size, 0, 0, &chunk);
+if (!status)
+chunks->only = chunk;
+latch_unlock(&chunks->latch);
+    return status;
+}
+
+void chunks_destroy(moor_mpool_t *pool)
+{
+    chunks_t *chunks = &pool->chunks;
+    latch_lock(&chunks->latch);
+    struct {
+chunk_t *list;
+arena_t *arenas;
+} old = {chunks->list, chunks->arenas};
+chunks->list = chunks->only = NULL;
+chunks->arenas = NULL;
+chunks->allocated_bytes = chunks->chunk_bytes = chunks->empty_bytes = 0;
+latch_unlock(&chunks->latch);
+    for (chunk_t *next; old.list; old.list = next) {
+        next = old.list->next;
+        chunk_free(pool, old.list);
+    }
+    for (arena_t *next; old.arenas; old.arenas = next) {
+        next = old.arenas->next;
+        range_destroy(&old.arenas->range);
+        free(old.arenas);
+    }
+}

@@ -1,0 +1,54 @@
+/* A pool's allocator: pinned chunks, and the blocks that are carved from them. */
+#ifndef FRAMEWORK_MPOOL_CHUNKS_H
+#define FRAMEWORK_MPOOL_CHUNKS_H
+
+#include "base/latch.h"
+#include "base/range.h"
+#include "framework/mpool/placement.h"
+#include "framework/rcache/entry.h"
+
+/* The chunks for one set of flags. A key opens a whole chunk, so blocks with other rights lie elsewhere. */
+typedef struct arena {
+    uint32_t flags;
+    struct arena *next;
+    range_t range;
+} arena_t;
+
+typedef struct chunk {
+    size_t live; /* blocks */
+    bool retired; /* nothing more is carved from it, and it goes with its last block */
+    arena_t *arena;
+    range_block_t *first;
+    segment_t segment;
+    struct chunk *next, **link;
+
+    /* By flags. Only a pool that is one segment has more than one, all in its only arena. */
+    entry_t *pins[PIN_FLAGS + 1];
+struct superseded *superseded;
+} chunk_t;
+
+typedef struct chunks {
+    latch_t latch; /* guards all of this */
+    arena_t *arenas;
+    chunk_t *list;
+    chunk_t *only; /* of a pool that is one segment */
+    size_t allocated_bytes, chunk_bytes, empty_bytes;
+    size_t chunk_size, keep_bytes;
+} chunks_t;
+
+moor_status_t chunks_create(moor_mpool_t *pool, const moor_config_t *config);
+
+/* Frees every chunk, with its blocks. */
+void chunks_destroy(moor_mpool_t *pool);
+
+/* Gives back the empty chunks, and tells whether there were any. */
+bool chunks_trim(moor_mpool_t *pool);
+
+/* These two need the latch, and drop it for a while. One adds a chunk that has room for this block; the other takes one away. */
+moor_status_t chunks_grow(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags, chunk_t **chunk);
+void chunks_shrink(moor_mpool_t *pool, chunk_t *chunk);
+
+/* Needs the latch, and may drop it. Deals with a chunk, with a live block, whose pin for flags is no good. */
+moor_status_t chunks_mend(moor_mpool_t *pool, chunk_t *chunk, uint32_t flags);
+
+#endif
