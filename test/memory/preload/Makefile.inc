@@ -6,6 +6,7 @@ test_memory_preload_filter_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)
 test_scripts += %D%/preloaded.sh %D%/programs.sh
 EXTRA_DIST += %D%/library.sh
 check_PROGRAMS += %D%/blocks %D%/vouching
+test_memory_preload_vouching_LDADD = $(LDADD) -lrt
 if HAVE_URING
 check_PROGRAMS += %D%/churn
 test_memory_preload_churn_LDADD = $(LDADD) $(URING_LIBS)

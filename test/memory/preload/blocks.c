@@ -148,12 +148,13 @@ static void other_names_for_the_calls_are_seen(void **state)
     off_t size = (off_t)PAGE;
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-    char *page = mmap64(NULL, PAGE, PROT_READ, MAP_SHARED, fd, 0);
     assert_int_equal(ftruncate(fd, size), 0);
+    char *page = mmap64(NULL, PAGE, PROT_READ, MAP_SHARED, fd, 0);
     assert_releases(pool, page, fallocate64(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, size) == 0);
     assert_releases(pool, page, ftruncate64(fd, 0) == 0 && ftruncate(fd, size) == 0);
     assert_releases(pool, page, truncate64(path, 0) == 0);
-    assert_releases(pool, page, mmap64(page, PAGE, PROT_READ, MAP_SHARED | MAP_FIXED, fd, 0) == page);
+    assert_releases(pool, page,
+                    mmap64(page, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == page);
     munmap(page, PAGE);
     close(fd);
 
