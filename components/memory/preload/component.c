@@ -121,8 +121,8 @@ static bool reaches_wrappers(bool by_realloc)
         resized = realloc(block, 2);
     else
         free(block);
-    bool reached =
-        address && last_block == address; /* NOLINT(clang-analyzer-unix.Malloc): only if realloc fails */
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a byte is lost only if realloc fails */
+    bool reached = address && last_block == address;
     filter_remove(filter, address, 1);
     free(resized);
     return reached;

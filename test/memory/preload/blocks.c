@@ -49,7 +49,7 @@ static void each_end_of_a_block_hides_its_entry(void **state)
         assert_true(is_cached(pool, last, 1, 0));
         give_back = ends[i / COUNT_OF(sizes)];
         give_back(block);
-        assert_false(is_cached(pool, last, 1, 0));
+        assert_false(is_cached(pool, last, 1, 0)); /* NOLINT(clang-analyzer-unix.Malloc): only its address */
         free(survivor);
         survivor = NULL;
     }
