@@ -4,7 +4,7 @@ need gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 helpers=contrib/run.d/aarch64
 sysroot=$root/build/aarch64-sysroot
 
-# What fails only because of qemu-user: a case or a whole test, and the reason.
+# not_emulated PAGE_SIZE: what fails only because of qemu-user: a case or a whole test, and the reason.
 not_emulated() {
 	local paths_reason="under qemu-user, brk, MADV_REMOVE and remap_file_pages release nothing; --check has the rest"
 	cat <<-END
@@ -12,7 +12,20 @@ not_emulated() {
 		malloc_patch_misses_only_what_bypasses_libc $paths_reason
 		preload_does_not_cache_what_it_would_miss_in_libc $paths_reason
 		test/contrib/install.sh it runs programs that it builds, which takes binfmt_misc
+		test/memory/preload/programs.sh it runs this machine's own programs
 	END
+	(($1 == 4096)) || cat <<-END
+		other_names_for_the_calls_are_seen with 64 KiB pages, qemu-user can't map an empty file
+	END
+}
+
+# The loader allocates from the rest of its last page, of which qemu-user maps only 4 KiB. So this adds 64 KiB
+# to its data, by setting the third byte of the second program header's size in memory.
+pad_loader() {
+	local loader=$sysroot/lib/ld-linux-aarch64.so.1
+	printf '\1' | dd of="$loader" bs=1 seek=$((64 + 56 + 40 + 2)) conv=notrunc status=none
+	aarch64-linux-gnu-readelf -lW "$loader" | grep -E 'LOAD.* 0x01[0-9a-f]{4} RW' >/dev/null ||
+		die "$loader has an unknown layout"
 }
 
 make_sysroot() {
@@ -20,6 +33,7 @@ make_sysroot() {
 	echo "Unpacking arm64 packages in build/aarch64-sysroot"
 	rm -rf "$sysroot" build/aarch64
 	"$helpers/sysroot" "$sysroot" "$@"
+	pad_loader
 	echo "$*" >"$sysroot/recipe"
 }
 
@@ -29,7 +43,7 @@ cross_build() {
 	local -x PKG_CONFIG_LIBDIR=$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig
 	mkdir -p build/aarch64
 	"${compiler[@]}" -Wall -Werror -fPIC -c -o "$skipper" "$helpers/skip.c"
-	build aarch64 --host=aarch64-linux-gnu --enable-werror CC="${compiler[*]}" \
+	build aarch64 --host=aarch64-linux-gnu --enable-werror FILECMD=file CC="${compiler[*]}" \
 		CMOCKA_LIBS="-Wl,$skipper,--wrap=_cmocka_run_group_tests -lcmocka"
 	quietly build/aarch64/make.log make -C build/aarch64 -j "$jobs" check TESTS=
 }
@@ -46,10 +60,10 @@ emulated_copy() {
 	done
 }
 
-# run_tests FOLDER: leaves a log of each test there. The summary judges them, since it knows what to excuse.
+# run_tests FOLDER PAGE_SIZE: leaves a log of each test there. The summary judges them, since it knows what to excuse.
 run_tests() {
 	local names test tests=()
-	names=" $(not_emulated | cut -d ' ' -f 1 | xargs) "
+	names=" $(not_emulated "$2" | cut -d ' ' -f 1 | xargs) "
 	# shellcheck disable=SC2016 # make expands it
 	for test in $(make -s -C "$1" --no-print-directory --eval 'list: ; @echo $(TESTS)' list); do
 		if [[ $names == *" $test "* ]]; then
@@ -72,15 +86,15 @@ check_hooks() {
 	echo "$verdict moor_info_check_with_$2" >>"$log"
 }
 
-make_sysroot libc6-dev libltdl-dev libhwloc-dev libcmocka-dev liburing-dev libucx-dev
+make_sysroot libc6-dev libltdl-dev libhwloc-dev libcmocka-dev liburing-dev libucx-dev liblsan0
 cross_build
 for page_size in 4096 65536; do
 	folder=build/aarch64-$((page_size / 1024))k
 	echo "Testing in $folder"
 	emulated_copy "$folder" "$page_size"
-	run_tests "$folder"
+	run_tests "$folder" "$page_size"
 	check_hooks "$folder" malloc-patch
 	check_hooks "$folder" preload LD_PRELOAD="$root/build/aarch64/.libs/libmoor-preload.so"
 done
 mapfile -t logs < <(find build/aarch64-*k/test -name '*.log' | sort)
-awk -f "$helpers/summary.awk" <(not_emulated) "${logs[@]}"
+awk -f "$helpers/summary.awk" <(not_emulated 65536) "${logs[@]}"
