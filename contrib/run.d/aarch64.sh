@@ -16,6 +16,7 @@ not_emulated() {
 	END
 	(($1 == 4096)) || cat <<-END
 		other_names_for_the_calls_are_seen with 64 KiB pages, qemu-user can't map an empty file
+		it_declines_under_a_sanitizer with 64 KiB pages, LeakSanitizer can't start under qemu-user
 	END
 }
 
@@ -60,10 +61,10 @@ emulated_copy() {
 	done
 }
 
-# run_tests FOLDER PAGE_SIZE: leaves a log of each test there. The summary judges them, since it knows what to excuse.
+# run_tests FOLDER: leaves a log of each test there. The summary judges them, since it knows what to excuse.
 run_tests() {
 	local names test tests=()
-	names=" $(not_emulated "$2" | cut -d ' ' -f 1 | xargs) "
+	names=" $(cut -d ' ' -f 1 "$1/not-emulated" | xargs) "
 	# shellcheck disable=SC2016 # make expands it
 	for test in $(make -s -C "$1" --no-print-directory --eval 'list: ; @echo $(TESTS)' list); do
 		if [[ $names == *" $test "* ]]; then
@@ -88,13 +89,15 @@ check_hooks() {
 
 make_sysroot libc6-dev libltdl-dev libhwloc-dev libcmocka-dev liburing-dev libucx-dev liblsan0
 cross_build
+results=()
 for page_size in 4096 65536; do
 	folder=build/aarch64-$((page_size / 1024))k
 	echo "Testing in $folder"
 	emulated_copy "$folder" "$page_size"
-	run_tests "$folder" "$page_size"
+	not_emulated "$page_size" >"$folder/not-emulated"
+	run_tests "$folder"
 	check_hooks "$folder" malloc-patch
 	check_hooks "$folder" preload LD_PRELOAD="$root/build/aarch64/.libs/libmoor-preload.so"
+	mapfile -t -O "${#results[@]}" results < <(echo "$folder/not-emulated" && find "$folder/test" -name '*.log' | sort)
 done
-mapfile -t logs < <(find build/aarch64-*k/test -name '*.log' | sort)
-awk -f "$helpers/summary.awk" <(not_emulated 65536) "${logs[@]}"
+awk -f "$helpers/summary.awk" "${results[@]}"

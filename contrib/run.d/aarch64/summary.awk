@@ -1,26 +1,36 @@
-# Sums up the logs of tests, which follow the list of what qemu-user can't run. It fails if a test did.
-function skip(name) {
+# Sums up the logs of tests, and fails if a test did. A file that is not a log lists what qemu-user can't run.
+function skip(why) {
 	skipped++
-	if (!shown[name]++)
-		print "SKIP: " name ": " reason[name]
+	if (!skips[why]++)
+		whys[++why_count] = why
 }
 function fail(name) {
-	if (!seen[FILENAME, name]++) {
-		failed++
-		print "FAIL: " name " (see " FILENAME ")"
-	}
+	explained = 1
+	if (!seen[FILENAME, name]++)
+		failures[++failed] = name " (see " FILENAME ")"
 }
-NR == FNR { name = $1; $1 = ""; reason[name] = substr($0, 2); next }
+function excuse_or_fail(name) {
+	explained = 1
+	if (name in reason)
+		skip(name ": " reason[name])
+	else
+		fail(name)
+}
+FILENAME !~ /\.log$/ { reason[$1] = substr($0, length($1) + 2); next }
 FNR == 1 { explained = 0 }
 /^\[       OK \]|^ok / { passed++ }
-/^left out / { skip($3) }
-/^SKIP: / { skipped++; if (!shown[$0]++) print }
-/^\[  (FAILED  |ERROR   )\] [a-z_0-9]+$/ { explained = 1; fail($NF) }
-/^not ok / { explained = 1; name = $3; sub(/:$/, "", name); if (name in reason) skip(name); else fail(name) }
+/^SKIP: / { skip(substr($0, length($1 $2) + 3)) }
+/^left out / { skip($3 ": " reason[$3]) }
+/^not ok / { sub(/:$/, "", $3); excuse_or_fail($3) }
+/^\[  (FAILED  |ERROR   )\] [a-z_0-9]+$/ { fail($NF) }
 
-# Automake's verdict. A script that only failed its cases has status 1.
-/^(FAIL|ERROR) .* \(exit status: [0-9]+\)$/ && (!explained || $2 ~ /\.sh$/ && $NF != "1)") { fail($2) }
+# Automake's verdict, which alone tells of a crash. A script that only failed some cases has status 1.
+/^(FAIL|ERROR) .* \(exit status: [0-9]+\)$/ && (!explained || $NF != "1)") { fail($2) }
 END {
+	for (i = 1; i <= why_count; i++)
+		printf "%4d skipped: %s\n", skips[whys[i]], whys[i]
+	for (i = 1; i <= failed; i++)
+		print "FAIL: " failures[i]
 	printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
 	exit failed || !passed
 }
