@@ -15,8 +15,9 @@ not_emulated() {
 		test/memory/preload/programs.sh it runs this machine's own programs
 	END
 	(($1 == 4096)) || cat <<-END
-		other_names_for_the_calls_are_seen with 64 KiB pages, qemu-user can't map an empty file
 		it_declines_under_a_sanitizer with 64 KiB pages, LeakSanitizer can't start under qemu-user
+		ucx_starts_before_moor with 64 KiB pages, UCX can't start under qemu-user
+		ucx_starts_after_moor with 64 KiB pages, UCX can't start under qemu-user
 	END
 }
 
