@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 
 enum {
     ROUNDS = 2000
@@ -125,6 +126,44 @@ static void threads_that_never_sleep_only_put_off_caching(void **state)
     end(&race);
 }
 
+static int wait_in_child(void *context)
+{
+    race_t *race = context;
+    race->turn = 1;
+    for (int i = 0; i < 300000 && !race->is_over; i++)
+        syscall(SYS_nanosleep, &(struct timespec){0, 1000000}, NULL);
+    return 0;
+}
+
+/* The parent of a vfork sleeps uninterruptibly, as a thread does that waits for a lock inside madvise. */
+static void *stay_in_kernel(void *context)
+{
+    char *stack = map_pages(16);
+    pid_t child = clone(wait_in_child, stack + 16 * PAGE, CLONE_VM | CLONE_VFORK | SIGCHLD, context);
+    require(child > 0 && waitpid(child, NULL, 0) == child);
+    return NULL;
+}
+
+static void a_range_is_refused_while_a_thread_may_be_in_its_madvise(void **state)
+{
+    need_userfaultfd();
+    race_t race = {0};
+    char *pages = map_apart(2);
+    pthread_t thread;
+    assert_ok(moor_memory_watch(pages, PAGE));
+    require(pthread_create(&thread, NULL, stay_in_kernel, &race) == 0);
+    await(race.turn);
+    madvise(pages, PAGE, MADV_DONTNEED);
+    moor_status_t first = moor_memory_watch(pages, PAGE), second = moor_memory_watch(pages, PAGE);
+    moor_status_t beside = moor_memory_watch(pages + PAGE, PAGE);
+    race.is_over = true;
+    pthread_join(thread, NULL);
+    assert_fails(first, MOOR_ERR_NOT_SUPPORTED, "madvise");
+    assert_fails(second, MOOR_ERR_NOT_SUPPORTED, "madvise");
+    assert_ok(beside);
+    await(moor_memory_watch(pages, PAGE) == MOOR_SUCCESS);
+}
+
 static void release_other_and_sync(ear_t *ear)
 {
     munmap(ear->other, PAGE);
@@ -183,13 +222,43 @@ static void a_stuck_subscriber_stops_no_pool_and_loses_no_release(void **state)
 static void *churn_heap(void *context)
 {
     race_t *race = context;
-    for (uint64_t round = 1; !race->is_over; round++) {
+    while (!race->is_over) {
         char *block = malloc(16 * PAGE), *page = block + 8 * PAGE - (uintptr_t)block % PAGE;
         touch(race->pool, page, PAGE, 0);
         free(block);
         race->turn++;
     }
     return NULL;
+}
+
+static void *churn_mappings(void *context)
+{
+    for (race_t *race = context; !race->is_over;) {
+        char *page = map_pages(1);
+        madvise(page, PAGE, MADV_DONTNEED);
+        munmap(page, PAGE);
+    }
+    return NULL;
+}
+
+/* Their pages merge with those of the self-test, and take the same addresses. */
+static void it_starts_and_stops_while_threads_release(void **state)
+{
+    need_userfaultfd();
+    race_t race = {0};
+    for (size_t i = 0; i < COUNT_OF(race.threads); i++)
+        require(pthread_create(&race.threads[i], NULL, churn_mappings, &race) == 0);
+    int declined = 0;
+    for (int round = 0; round < 25; round++) {
+        require(moor_finalize() == MOOR_SUCCESS && moor_init() == MOOR_SUCCESS);
+        capture_begin();
+        declined += !moor_memory_support_level();
+        capture_end();
+    }
+    race.is_over = true;
+    for (size_t i = 0; i < COUNT_OF(race.threads); i++)
+        pthread_join(race.threads[i], NULL);
+    assert_int_equal(declined, 0);
 }
 
 static void use_a_new_pool(void *context)
@@ -235,7 +304,9 @@ int main(void)
         TEST(a_lone_thread_is_cached_again_right_after_madvise),
         TEST(a_lookup_misses_before_the_release_has_returned),
         TEST(a_pin_made_during_madvise_is_not_kept),
+        TEST(a_range_is_refused_while_a_thread_may_be_in_its_madvise),
         TEST(threads_that_never_sleep_only_put_off_caching),
+        TEST(it_starts_and_stops_while_threads_release),
         TEST(a_callback_may_release_and_sync),
         TEST(a_stuck_subscriber_stops_no_pool_and_loses_no_release),
     };

@@ -17,10 +17,9 @@ has_sanitizer() {
 		"${compiler[@]}" -fsanitize="$1" -xc - -o "$scratch/empty" 2>/dev/null && "$scratch/empty" 2>/dev/null
 }
 
-if ! build plain || ! "$scratch/plain" >/dev/null 2>&1; then
-	grep -q fsanitize Makefile && skip_all "Moor itself is built with a sanitizer"
-fi
+grep -q '^CFLAGS.*-fsanitize' Makefile && skip_all "Moor itself is built with a sanitizer"
 MOOR_MCA_memory=userfaultfd ./moor_info --check >/dev/null 2>&1 || skip_all "userfaultfd can't run here"
+build plain
 expect it_runs_alone '^some hits, 0 stale' env MOOR_MCA_memory=userfaultfd "$scratch/plain"
 
 for sanitizer in address thread; do
