@@ -27,6 +27,14 @@ static inline bool start_alone(void)
             skip_because("%s", moor_last_error()); \
     } while (0)
 
+/* ThreadSanitizer has a thread of its own, lets a fork child start none, and can't see through the kernel. */
+extern void __tsan_init(void) __attribute__((weak));
+#define need_no_thread_sanitizer()                              \
+    do {                                                        \
+        if (__tsan_init)                                        \
+            skip_because("it can't run under ThreadSanitizer"); \
+    } while (0)
+
 /* Waits for what another thread will bring about. The test's alarm ends a wait that has no end. */
 #define await(condition) \
     while (!(condition)) \

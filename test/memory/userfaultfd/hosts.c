@@ -25,6 +25,7 @@ static void use_a_new_pool(void *context)
 
 static void stop_leaves_nothing_and_start_may_follow(void **state)
 {
+    need_no_thread_sanitizer();
     for (int round = 0; round < 3; round++) {
         need_userfaultfd();
         use_a_new_pool(NULL);
@@ -45,6 +46,7 @@ static void as_an_ordinary_user(void *context)
 
 static void it_needs_no_privilege(void **state)
 {
+    need_no_thread_sanitizer();
     need_userfaultfd();
     assert_int_equal(run_in_child(as_an_ordinary_user, NULL), 0);
 }
@@ -67,6 +69,7 @@ static void start_with_denial(void *context)
 
 static void it_declines_with_the_cause(void **state)
 {
+    need_no_thread_sanitizer();
     need_userfaultfd();
     enum {
         CLOSE_RANGE = 436
@@ -100,6 +103,7 @@ static void go_on_in_child(void *context)
 
 static void subscribers_and_new_pools_work_in_a_child(void **state)
 {
+    need_no_thread_sanitizer();
     need_userfaultfd();
     ear_t ears[2] = {0};
     listen_to_new_page(&ears[0]);
@@ -162,6 +166,7 @@ static void close_everything(void *reuses_numbers)
 
 static void it_outlives_a_program_that_closes_every_descriptor(void **state)
 {
+    need_no_thread_sanitizer();
     need_userfaultfd();
     assert_int_equal(run_in_child(close_everything, NULL), 0);
     assert_int_equal(run_in_child(close_everything, state), 0);
@@ -192,6 +197,7 @@ static void take_a_signal(void *context)
 
 static void its_threads_take_no_signals(void **state)
 {
+    need_no_thread_sanitizer();
     need_userfaultfd();
     assert_int_equal(run_in_child(take_a_signal, NULL), 0);
 }

@@ -55,6 +55,7 @@ static void *replace_marked(void *context)
 
 static void a_lookup_misses_before_the_release_has_returned(void **state)
 {
+    need_no_thread_sanitizer();
     need_userfaultfd();
     race_t race = {.fake.reads_memory = true};
     begin(&race, replace_marked);
@@ -95,6 +96,7 @@ static void a_pin_made_during_madvise_is_not_kept(void **state)
 
 static void a_lone_thread_is_cached_again_right_after_madvise(void **state)
 {
+    need_no_thread_sanitizer();
     need_userfaultfd();
     fake_t fake = {0};
     moor_mpool_t *pool = fake_pool(&fake, NULL);
@@ -146,6 +148,7 @@ static void *stay_in_kernel(void *context)
 
 static void a_range_is_refused_while_a_thread_may_be_in_its_madvise(void **state)
 {
+    need_no_thread_sanitizer();
     need_userfaultfd();
     race_t race = {0};
     char *pages = map_apart(2);
@@ -172,6 +175,7 @@ static void release_other_and_sync(ear_t *ear)
 
 static void a_callback_may_release_and_sync(void **state)
 {
+    need_no_thread_sanitizer();
     need_userfaultfd();
     ear_t inner = {0}, outer = {.then = release_other_and_sync};
     listen_to_new_page(&inner);
@@ -290,6 +294,7 @@ static void trim_fork_and_profile(void *context)
 
 static void trims_forks_and_a_profiler_hang_nothing(void **state)
 {
+    need_no_thread_sanitizer();
     need_userfaultfd();
     assert_int_equal(run_in_child(trim_fork_and_profile, NULL), 0);
     restart_with("memory", "malloc-patch,userfaultfd");

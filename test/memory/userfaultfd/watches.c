@@ -127,6 +127,7 @@ static void without_map_queries(void *context)
 
 static void it_works_on_a_kernel_without_map_queries(void **state)
 {
+    need_no_thread_sanitizer();
     need_userfaultfd();
     assert_int_equal(run_in_child(without_map_queries, NULL), 0);
 }
