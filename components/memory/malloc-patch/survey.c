@@ -14,9 +14,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
-/* Older headers lack it. The number is the same on every architecture that Moor supports. */
 enum {
-    NR_PROCESS_MADVISE = 440
+    NR_PROCESS_MADVISE = 440 /* on every architecture; older headers lack it */
 };
 
 static struct wrapper {
@@ -145,15 +144,27 @@ const char *survey_libc(plan_t *plan)
     return NULL;
 }
 
-/* The loader's functions have no names, so they are known by their sites. */
+static bool makes_other_calls(const plan_t *plan, const code_t *function, long number)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan->sites[i].number != number && code_has(function, plan->sites[i].address))
+            return true;
+    return false;
+}
+
+/* The loader's functions have no names. A wrapper is one that makes only this call; others have it inline. */
 static bool loader_covers(const plan_t *plan, long number)
 {
+    bool has_wrapper = false;
     for (size_t i = 0; i < plan->count; i++) {
+        if (plan->sites[i].number != number)
+            continue;
         code_t function = library_function_at(plan->library, plan->sites[i].address);
-        if (plan->sites[i].number == number && arch_has_unknown_call(&function))
+        if (arch_has_unknown_call(&function))
             return false;
+        has_wrapper |= !makes_other_calls(plan, &function, number);
     }
-    return has_site(plan, &plan->library->code, number);
+    return has_wrapper;
 }
 
 const char *survey_loader(plan_t *plan)

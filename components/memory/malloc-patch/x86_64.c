@@ -12,16 +12,17 @@
 enum {
     PUSH = 0x68,
     MOV_TO_EAX = 0xb8,
+    MOV_TO_ECX = 0xb9,
     CALL = 0xe8,
     JUMP = 0xe9,
     SHORT_JUMP = 0xeb,
     SITE_LENGTH = 5,
     SYSCALL_LENGTH = 2,
-    OR_LENGTH = 4
+    TAIL_MAX = 8
 };
 
 const size_t arch_reach = (size_t)1 << 31;
-const size_t arch_stub_size = 32;
+const size_t arch_stub_size = 48;
 
 void patch_trampoline(void);
 void patch_around_entry(void);
@@ -41,27 +42,38 @@ static uint8_t *destination(uint8_t *at)
     return at + SITE_LENGTH + operand(at);
 }
 
-/* mmap's second site has `or $MAP_32BIT, %r10d` before `syscall`. It does no harm when it is repeated. */
-static bool is_or_of_flags(const uint8_t *at)
-{
-    return STARTS_WITH(at, "\x41\x83\xca\x40");
-}
+/*
+ * The ways in which glibc loads a number: a `mov` of five bytes, and then a tail up to `syscall`. A tail must
+ * do no harm when it is repeated, for redirect_step(). The empty one comes last.
+ */
+static const struct shape {
+    uint8_t mov;
+    uint8_t tail_length;
+    char tail[TAIL_MAX + 1];
+} shapes[] = {
+    {MOV_TO_EAX, 4, "\x41\x83\xca\x40"},                 /* mmap's second site: or $MAP_32BIT, %r10d */
+    {MOV_TO_ECX, 8, "\x31\xff\x41\x83\xca\x40\x89\xc8"}, /* from gcc 8: xor %edi, %edi; or; mov %ecx, %eax */
+    {MOV_TO_EAX, 0, ""},
+};
 
-/* Gives where the instruction that loads the number of this `syscall` should be. */
+/* Gives the `mov` that loads the number of this `syscall`, or NULL. */
 static uint8_t *site_before(uint8_t *syscall)
 {
-    return syscall - (is_or_of_flags(syscall - OR_LENGTH) ? OR_LENGTH : 0) - SITE_LENGTH;
+    for (const struct shape *shape = shapes; shape < shapes + sizeof shapes / sizeof *shapes; shape++) {
+        uint8_t *tail = syscall - shape->tail_length, *site = tail - SITE_LENGTH;
+        if (site[0] == shape->mov && (uint32_t)operand(site) < CALL_NUMBERS &&
+            memcmp(tail, shape->tail, shape->tail_length) == 0)
+            return site;
+    }
+    return NULL;
 }
 
 static uint8_t *syscall_after(uint8_t *site)
 {
-    return site + SITE_LENGTH + (is_or_of_flags(site + SITE_LENGTH) ? OR_LENGTH : 0);
-}
-
-/* `mov $number, %eax` */
-static bool loads_number(const uint8_t *at)
-{
-    return at[0] == MOV_TO_EAX && (uint32_t)operand(at) < CALL_NUMBERS;
+    const struct shape *shape = shapes;
+    while (memcmp(site + SITE_LENGTH, shape->tail, shape->tail_length) != 0)
+        shape++;
+    return site + SITE_LENGTH + shape->tail_length;
 }
 
 /* A bit for each of these 16 addresses that starts the bytes of `syscall`. */
@@ -75,12 +87,12 @@ static unsigned calls_among(const uint8_t *at)
 size_t arch_find_sites(const code_t *code, site_t *sites, size_t room)
 {
     size_t count = 0;
-    for (uint8_t *at = code->start + SITE_LENGTH + OR_LENGTH; at + SYSCALL_LENGTH <= code->end;) {
+    for (uint8_t *at = code->start + SITE_LENGTH + TAIL_MAX; at + SYSCALL_LENGTH <= code->end;) {
         bool whole_block = at + 17 <= code->end;
         unsigned calls = whole_block ? calls_among(at) : STARTS_WITH(at, "\x0f\x05");
         for (; calls; calls &= calls - 1) {
             uint8_t *site = site_before(at + __builtin_ctz(calls));
-            if (loads_number(site) && patch_is_hooked[operand(site)] && count++ < room)
+            if (site && patch_is_hooked[operand(site)] && count++ < room)
                 sites[count - 1] = (site_t){site, operand(site)};
         }
         at += whole_block ? 16 : 1;
@@ -95,7 +107,7 @@ bool arch_has_unknown_call(const code_t *function)
             at = syscall_after(at) + SYSCALL_LENGTH - 1;
         else if (at[0] == CALL && at + SITE_LENGTH <= function->end && patch_is_stub(destination(at)))
             at += SITE_LENGTH - 1;
-        else if (STARTS_WITH(at, "\x0f\x05") && !loads_number(site_before(at)))
+        else if (STARTS_WITH(at, "\x0f\x05") && !site_before(at))
             return true;
     }
     return false;
