@@ -4,7 +4,7 @@ need gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 helpers=contrib/run.d/aarch64
 sysroot=$root/build/aarch64-sysroot
 
-# What fails only because of qemu-user: a case or a whole test, and the reason.
+# not_emulated PAGE_SIZE: what fails only because of qemu-user: a case or a whole test, and the reason.
 not_emulated() {
 	local paths_reason="under qemu-user, brk, MADV_REMOVE and remap_file_pages release nothing; --check has the rest"
 	cat <<-END
@@ -12,7 +12,22 @@ not_emulated() {
 		malloc_patch_misses_only_what_bypasses_libc $paths_reason
 		preload_does_not_cache_what_it_would_miss_in_libc $paths_reason
 		test/contrib/install.sh it runs programs that it builds, which takes binfmt_misc
+		test/memory/preload/programs.sh it runs this machine's own programs
 	END
+	(($1 == 4096)) || cat <<-END
+		it_declines_under_a_sanitizer with 64 KiB pages, LeakSanitizer can't start under qemu-user
+		ucx_starts_before_moor with 64 KiB pages, UCX can't start under qemu-user
+		ucx_starts_after_moor with 64 KiB pages, UCX can't start under qemu-user
+	END
+}
+
+# The loader allocates from the rest of its last page, of which qemu-user maps only 4 KiB. So this adds 64 KiB
+# to its data, by setting the third byte of the second program header's size in memory.
+pad_loader() {
+	local loader=$sysroot/lib/ld-linux-aarch64.so.1
+	printf '\1' | dd of="$loader" bs=1 seek=$((64 + 56 + 40 + 2)) conv=notrunc status=none
+	aarch64-linux-gnu-readelf -lW "$loader" | grep -E 'LOAD.* 0x01[0-9a-f]{4} RW' >/dev/null ||
+		die "$loader has an unknown layout"
 }
 
 make_sysroot() {
@@ -20,6 +35,7 @@ make_sysroot() {
 	echo "Unpacking arm64 packages in build/aarch64-sysroot"
 	rm -rf "$sysroot" build/aarch64
 	"$helpers/sysroot" "$sysroot" "$@"
+	pad_loader
 	echo "$*" >"$sysroot/recipe"
 }
 
@@ -29,7 +45,7 @@ cross_build() {
 	local -x PKG_CONFIG_LIBDIR=$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig
 	mkdir -p build/aarch64
 	"${compiler[@]}" -Wall -Werror -fPIC -c -o "$skipper" "$helpers/skip.c"
-	build aarch64 --host=aarch64-linux-gnu --enable-werror CC="${compiler[*]}" \
+	build aarch64 --host=aarch64-linux-gnu --enable-werror FILECMD=file CC="${compiler[*]}" \
 		CMOCKA_LIBS="-Wl,$skipper,--wrap=_cmocka_run_group_tests -lcmocka"
 	quietly build/aarch64/make.log make -C build/aarch64 -j "$jobs" check TESTS=
 }
@@ -49,7 +65,7 @@ emulated_copy() {
 # run_tests FOLDER: leaves a log of each test there. The summary judges them, since it knows what to excuse.
 run_tests() {
 	local names test tests=()
-	names=" $(not_emulated | cut -d ' ' -f 1 | xargs) "
+	names=" $(cut -d ' ' -f 1 "$1/not-emulated" | xargs) "
 	# shellcheck disable=SC2016 # make expands it
 	for test in $(make -s -C "$1" --no-print-directory --eval 'list: ; @echo $(TESTS)' list); do
 		if [[ $names == *" $test "* ]]; then
@@ -72,15 +88,17 @@ check_hooks() {
 	echo "$verdict moor_info_check_with_$2" >>"$log"
 }
 
-make_sysroot libc6-dev libltdl-dev libhwloc-dev libcmocka-dev liburing-dev libucx-dev
+make_sysroot libc6-dev libltdl-dev libhwloc-dev libcmocka-dev liburing-dev libucx-dev liblsan0
 cross_build
+results=()
 for page_size in 4096 65536; do
 	folder=build/aarch64-$((page_size / 1024))k
 	echo "Testing in $folder"
 	emulated_copy "$folder" "$page_size"
+	not_emulated "$page_size" >"$folder/not-emulated"
 	run_tests "$folder"
 	check_hooks "$folder" malloc-patch
 	check_hooks "$folder" preload LD_PRELOAD="$root/build/aarch64/.libs/libmoor-preload.so"
+	mapfile -t -O "${#results[@]}" results < <(echo "$folder/not-emulated" && find "$folder/test" -name '*.log' | sort)
 done
-mapfile -t logs < <(find build/aarch64-*k/test -name '*.log' | sort)
-awk -f "$helpers/summary.awk" <(not_emulated) "${logs[@]}"
+awk -f "$helpers/summary.awk" "${results[@]}"
