@@ -83,9 +83,9 @@ moor_status_t check_range(const void *addr, size_t length)
 
 moor_status_t check_alignment(size_t align)
 {
-if (align & (align - 1))
-return moor_fail(MOOR_ERR_BAD_PARAM, "the alignment %zu is not a power of two", align);
-return MOOR_SUCCESS;
+    if (align & (align - 1))
+        return moor_fail(MOOR_ERR_BAD_PARAM, "the alignment %zu is not a power of two", align);
+    return MOOR_SUCCESS;
 }
 
 unsigned error_serial(void)

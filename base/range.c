@@ -1,13 +1,18 @@
 /*
- * The range allocator. Free blocks lie in bins by length, with a bitmap over the bins, so that finding one that
- * fits takes constant time. A block is split to size, and merged with its free neighbours when it comes back.
- * Of two that merge the lower survives, so a region's first block is always the same.
+ * The range allocator. Free blocks lie in bins by length, with a bitmap over the bins, so that finding one
+ * that fits takes constant time. A block is split to size, and merged with its free neighbours when it comes
+ * back. Of two that merge the lower survives, so a region's first block is always the same.
  */
 #include "base/range.h"
 
 #include <stdlib.h>
 
-enum { BINS_PER_ROW = 1 << RANGE_BIN_BITS, FIRST_TABLE_BITS = 8, BATCH = 128, OWN_BIN_PATIENCE = 4 };
+enum {
+    BINS_PER_ROW = 1 << RANGE_BIN_BITS,
+    FIRST_TABLE_BITS = 8,
+    BATCH = 128,
+    OWN_BIN_PATIENCE = 4
+};
 
 bool range_init(range_t *range, size_t unit)
 {
@@ -32,7 +37,8 @@ static void retire(range_t *range, range_block_t *block)
     range->spares = block;
 }
 
-/* Nothing splits more than twice, so what follows this can't fail half-way. A batch's first links the batches. */
+/* Nothing splits more than twice, so what follows this can't fail half-way. A batch's first links the
+ * batches. */
 static bool have_two_spares(range_t *range)
 {
     if (range->spares && range->spares->listed)
@@ -145,7 +151,8 @@ static void unshelve(range_t *range, range_block_t *block)
     *(block->chained ? &block->chained->listed : &range->bins[bin]) = block->listed;
     if (block->listed)
         block->listed->chained = block->chained;
-    if (!range->bins[bin] && !(range->bins_in_use[bin / BINS_PER_ROW] &= (uint16_t) ~(1u << bin % BINS_PER_ROW)))
+    if (!range->bins[bin] &&
+        !(range->bins_in_use[bin / BINS_PER_ROW] &= (uint16_t) ~(1u << bin % BINS_PER_ROW)))
         range->rows_in_use &= ~(UINT64_C(1) << bin / BINS_PER_ROW);
 }
 
@@ -153,7 +160,11 @@ static void unshelve(range_t *range, range_block_t *block)
 static range_block_t *split(range_t *range, range_block_t *block, uint64_t length)
 {
     range_block_t *upper = take_spare(range);
-    *upper = (range_block_t){.start = block->start + length, .length = block->length - length, .below = block, .above = block->above, .region = block->region};
+    *upper = (range_block_t){.start = block->start + length,
+                             .length = block->length - length,
+                             .below = block,
+                             .above = block->above,
+                             .region = block->region};
     if (upper->above)
         upper->above->below = upper;
     block->above = upper;
@@ -254,7 +265,8 @@ static bool fits(const range_block_t *block, uint64_t length, uint64_t align)
     return block->length >= gap && block->length - gap >= length;
 }
 
-static range_block_t *search_bin(const range_t *range, size_t bin, uint64_t length, uint64_t align, size_t patience)
+static range_block_t *search_bin(const range_t *range, size_t bin, uint64_t length, uint64_t align,
+                                 size_t patience)
 {
     for (range_block_t *block = range->bins[bin]; block && patience; block = block->listed, patience--)
         if (fits(block, length, align))
@@ -262,11 +274,14 @@ static range_block_t *search_bin(const range_t *range, size_t bin, uint64_t leng
     return NULL;
 }
 
-/* Some blocks of the request's own bin may fit. All do in the bins above that of its length with the worst gap. */
+/* Some blocks of the request's own bin may fit. All do in the bins above that of its length with the worst
+ * gap. */
 static range_block_t *search_quickly(const range_t *range, uint64_t length, uint64_t align)
 {
     range_block_t *block = search_bin(range, bin_of(range, length), length, align, OWN_BIN_PATIENCE);
-    size_t bin = block ? SIZE_MAX : next_bin(range, bin_of(range, length + align - ((uint64_t)1 << range->unit_bits)) + 1);
+    size_t bin = block
+                     ? SIZE_MAX
+                     : next_bin(range, bin_of(range, length + align - ((uint64_t)1 << range->unit_bits)) + 1);
     return bin == SIZE_MAX ? block : range->bins[bin];
 }
 
@@ -336,7 +351,8 @@ uint64_t range_longest_free(range_t *range)
     size_t last = SIZE_MAX;
     for (size_t bin = 0; (bin = next_bin(range, bin)) != SIZE_MAX; bin++)
         last = bin;
-    for (const range_block_t *block = last == SIZE_MAX ? NULL : range->bins[last]; block; block = block->listed)
+    for (const range_block_t *block = last == SIZE_MAX ? NULL : range->bins[last]; block;
+         block = block->listed)
         longest = block->length > longest ? block->length : longest;
     return longest;
 }

@@ -13,15 +13,20 @@ enum {
     RANGE_BIN_ROWS = 64 - RANGE_BIN_BITS,
 };
 
-typedef enum { BLOCK_USED, BLOCK_QUICK, BLOCK_FREE, BLOCK_CLOSED } block_state_t;
+typedef enum {
+    BLOCK_USED,
+    BLOCK_QUICK,
+    BLOCK_FREE,
+    BLOCK_CLOSED
+} block_state_t;
 
 typedef struct range_block {
     uint64_t start, length;
-    struct range_block *chained;      /* in the table, if USED or QUICK; else the previous in its bin */
-    struct range_block *listed;       /* the next in its bin or quick list */
+    struct range_block *chained;       /* in the table, if USED or QUICK; else the previous in its bin */
+    struct range_block *listed;        /* the next in its bin or quick list */
     struct range_block *below, *above; /* in its region */
-    void *region;                     /* as given to range_add_region() */
-    uint32_t tag;                     /* its user's */
+    void *region;                      /* as given to range_add_region() */
+    uint32_t tag;                      /* its user's */
     block_state_t state;
 } range_block_t;
 
@@ -49,10 +54,12 @@ typedef struct range {
 bool range_init(range_t *range, size_t unit);
 void range_destroy(range_t *range);
 
-/* region is not NULL. Blocks of different regions never merge. Gives the region's first block, which lasts as long as it does. */
+/* region is not NULL. Blocks of different regions never merge. Gives the region's first block, which lasts as
+ * long as it does. */
 range_block_t *range_add_region(range_t *range, uint64_t start, uint64_t length, void *region);
 
-/* Takes a region's free blocks out of use. Its other blocks then go by range_close(), and not range_free(). */
+/* Takes a region's free blocks out of use. Its other blocks then go by range_close(), and not range_free().
+ */
 void range_close_region(range_t *range, range_block_t *first);
 void range_close(range_t *range, range_block_t *block);
 

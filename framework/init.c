@@ -19,14 +19,14 @@ static atomic_ulong init_count;
 
 static void before_fork(void)
 {
-base_lock();
-mpool_before_fork();
+    base_lock();
+    mpool_before_fork();
 }
 
 static void after_fork_in_parent(void)
 {
-mpool_after_fork(false);
-base_unlock();
+    mpool_after_fork(false);
+    base_unlock();
 }
 
 static void after_fork_in_child(void)

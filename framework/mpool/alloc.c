@@ -5,7 +5,9 @@
 #include "framework/mpool/pool.h"
 
 /* A block's tag has its flags, and above them the logarithm of its alignment. */
-enum { TAG_ALIGN_SHIFT = 16 };
+enum {
+    TAG_ALIGN_SHIFT = 16
+};
 
 static uint32_t flags_of(const range_block_t *block)
 {
@@ -52,7 +54,8 @@ static inline bool is_good(const entry_t *pin, uint64_t nor)
 }
 
 /* Needs the latch, and may drop it. Gives a counted block, whose pin may yet be no good. */
-static moor_status_t take_block(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags, range_block_t **block)
+static moor_status_t take_block(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags,
+                                range_block_t **block)
 {
     bool alone = flags & MOOR_REG_CACHE_BYPASS;
     if (alone || !(*block = carve(&pool->chunks, size, align, flags))) {
@@ -72,10 +75,12 @@ static moor_status_t take_block(moor_mpool_t *pool, size_t size, size_t align, u
 }
 
 /* Needs the latch, and may drop it. A chunk whose pages were released under it serves no more. */
-static moor_status_t take_pinned_block(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags, range_block_t **block)
+static moor_status_t take_pinned_block(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags,
+                                       range_block_t **block)
 {
     moor_status_t status;
-    while (!(status = rcache_check_running(&pool->cache)) && !(status = take_block(pool, size, align, flags, block))) {
+    while (!(status = rcache_check_running(&pool->cache)) &&
+           !(status = take_block(pool, size, align, flags, block))) {
         chunk_t *chunk = (*block)->region;
         if (is_good(chunk->pins[flags & PIN_FLAGS], 0))
             break;
@@ -92,7 +97,8 @@ static moor_status_t check_size(const moor_mpool_t *pool, size_t size)
     if (!size)
         return fail_literal(MOOR_ERR_BAD_PARAM, "the size is zero");
     if (size > pool->device.max_length)
-        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "pool %s can't allocate %zu bytes at once: its device's limit is %s", pool->name,
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE,
+                         "pool %s can't allocate %zu bytes at once: its device's limit is %s", pool->name,
                          size, size_text(pool->device.max_length).text);
     if (rcache_is_inherited(&pool->cache))
         return rcache_fail_inherited();
@@ -101,7 +107,8 @@ static moor_status_t check_size(const moor_mpool_t *pool, size_t size)
 }
 
 /* Needs the latch, and drops it for good. */
-static inline moor_status_t hand_out(moor_mpool_t *pool, const range_block_t *block, void **ptr, moor_reg_t **reg)
+static inline moor_status_t hand_out(moor_mpool_t *pool, const range_block_t *block, void **ptr,
+                                     moor_reg_t **reg)
 {
     if (reg)
         *reg = ((chunk_t *)block->region)->pins[block->tag & PIN_FLAGS];
@@ -110,8 +117,8 @@ static inline moor_status_t hand_out(moor_mpool_t *pool, const range_block_t *bl
     return MOOR_SUCCESS;
 }
 
-static __attribute__((noinline)) moor_status_t alloc_slowly(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags,
-                                                            void **ptr, moor_reg_t **reg)
+static __attribute__((noinline)) moor_status_t alloc_slowly(moor_mpool_t *pool, size_t size, size_t align,
+                                                            uint32_t flags, void **ptr, moor_reg_t **reg)
 {
     if (!pool || !ptr)
         return fail_null(pool ? "ptr" : "pool");
@@ -119,19 +126,23 @@ static __attribute__((noinline)) moor_status_t alloc_slowly(moor_mpool_t *pool, 
     if (status || (status = check_flags(flags)) || (status = check_size(pool, size)))
         return status;
     if (pool->chunks.only && (flags & ~(PIN_FLAGS | MOOR_REG_PERSIST)))
-        return fail_literal(MOOR_ERR_NOT_SUPPORTED, "a pool that is one segment takes only flags for access and order");
+        return fail_literal(MOOR_ERR_NOT_SUPPORTED,
+                            "a pool that is one segment takes only flags for access and order");
     range_block_t *block;
     latch_lock(&pool->chunks.latch);
-    status = take_pinned_block(pool, size, align, pool_implied_flags(pool, flags) & ~MOOR_REG_PERSIST, &block);
+    status =
+        take_pinned_block(pool, size, align, pool_implied_flags(pool, flags) & ~MOOR_REG_PERSIST, &block);
     if (!status)
         return hand_out(pool, block, ptr, reg);
     latch_unlock(&pool->chunks.latch);
     return status;
 }
 
-moor_status_t moor_mpool_alloc(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags, void **ptr, moor_reg_t **reg)
+moor_status_t moor_mpool_alloc(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags, void **ptr,
+                               moor_reg_t **reg)
 {
-    if (LIKELY(pool && ptr && flags <= PIN_FLAGS && !(align & (align - 1)) && !rcache_is_inherited(&pool->cache))) {
+    if (LIKELY(pool && ptr && flags <= PIN_FLAGS && !(align & (align - 1)) &&
+               !rcache_is_inherited(&pool->cache))) {
         uint32_t settled = pool_implied_flags(pool, flags);
         latch_lock(&pool->chunks.latch);
         range_block_t *block = carve(&pool->chunks, size, align, settled);
@@ -156,7 +167,9 @@ static inline range_block_t *find_and_lock(moor_mpool_t *pool, const void *ptr)
             return block;
     }
     latch_unlock(&pool->chunks.latch);
-    moor_fail(MOOR_ERR_BAD_PARAM, "%p is not a block of pool %s: it was freed already, or never came from there", ptr, pool->name);
+    moor_fail(MOOR_ERR_BAD_PARAM,
+              "%p is not a block of pool %s: it was freed already, or never came from there", ptr,
+              pool->name);
     return NULL;
 }
 
@@ -177,7 +190,8 @@ static bool resize(chunks_t *chunks, range_block_t *block, size_t size)
 {
     chunk_t *chunk = block->region;
     size_t old_length = block->length;
-    if (chunk->retired || !is_good(chunk->pins[block->tag & PIN_FLAGS], 0) || !range_resize(&chunk->arena->range, block, size))
+    if (chunk->retired || !is_good(chunk->pins[block->tag & PIN_FLAGS], 0) ||
+        !range_resize(&chunk->arena->range, block, size))
         return false;
     chunks->allocated_bytes += block->length - old_length;
     return true;
@@ -200,7 +214,8 @@ moor_status_t moor_mpool_realloc(moor_mpool_t *pool, size_t size, void **ptr, mo
 
     void *moved = NULL;
     moor_reg_t *moved_reg = NULL;
-    status = moor_mpool_alloc(pool, size, (size_t)1 << (old.tag >> TAG_ALIGN_SHIFT), flags_of(&old), &moved, &moved_reg);
+    status = moor_mpool_alloc(pool, size, (size_t)1 << (old.tag >> TAG_ALIGN_SHIFT), flags_of(&old), &moved,
+                              &moved_reg);
     if (!status)
         status = pool_copy(moved, *ptr, size < old.length ? size : old.length, flags_of(&old));
     moor_mpool_free(pool, status ? moved : *ptr);

@@ -5,12 +5,14 @@
 
 #include <stdlib.h>
 
-enum { BLOCK_UNIT = 64 };
+enum {
+    BLOCK_UNIT = 64
+};
 
 /* A pin that went stale, but that older blocks still borrow. */
 struct superseded {
-struct superseded *next;
-entry_t *pin;
+    struct superseded *next;
+    entry_t *pin;
 };
 
 static void chunk_free(moor_mpool_t *pool, chunk_t *chunk)
@@ -18,16 +20,17 @@ static void chunk_free(moor_mpool_t *pool, chunk_t *chunk)
     for (size_t flags = 0; flags < COUNT_OF(chunk->pins); flags++)
         if (chunk->pins[flags])
             rcache_disown(chunk->pins[flags], true);
-for (struct superseded *old; (old = chunk->superseded); free(old)) {
-chunk->superseded = old->next;
-rcache_disown(old->pin, true);
-}
+    for (struct superseded *old; (old = chunk->superseded); free(old)) {
+        chunk->superseded = old->next;
+        rcache_disown(old->pin, true);
+    }
     pool_unmap(pool, &chunk->segment);
     free(chunk);
 }
 
 /* A bypass pins only the bytes that were asked for. */
-static moor_status_t chunk_create(moor_mpool_t *pool, size_t length, size_t align, uint32_t flags, chunk_t **created)
+static moor_status_t chunk_create(moor_mpool_t *pool, size_t length, size_t align, uint32_t flags,
+                                  chunk_t **created)
 {
     chunk_t *chunk = calloc(1, sizeof *chunk);
     if (!chunk)
@@ -38,7 +41,9 @@ static moor_status_t chunk_create(moor_mpool_t *pool, size_t length, size_t alig
         return status;
     }
     if (!pool->device.segment_size) /* which is pinned for the flags of each block, as they come */
-status = pool_own(pool, &chunk->segment, flags & MOOR_REG_CACHE_BYPASS ? length : chunk->segment.length, flags, &chunk->pins[flags & PIN_FLAGS]);
+        status =
+            pool_own(pool, &chunk->segment, flags & MOOR_REG_CACHE_BYPASS ? length : chunk->segment.length,
+                     flags, &chunk->pins[flags & PIN_FLAGS]);
     if (status)
         chunk_free(pool, chunk);
     else
@@ -47,9 +52,11 @@ status = pool_own(pool, &chunk->segment, flags & MOOR_REG_CACHE_BYPASS ? length 
 }
 
 /* Under a tight limit a smaller chunk may still be pinned. */
-static moor_status_t chunk_create_to_fit(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags, chunk_t **chunk)
+static moor_status_t chunk_create_to_fit(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags,
+                                         chunk_t **chunk)
 {
-    size_t length = (flags & MOOR_REG_CACHE_BYPASS) || pool->device.segment_size ? size : pool->chunks.chunk_size;
+    size_t length =
+        (flags & MOOR_REG_CACHE_BYPASS) || pool->device.segment_size ? size : pool->chunks.chunk_size;
     for (;; length /= 4) {
         moor_status_t status = chunk_create(pool, length > size ? length : size, align, flags, chunk);
         if (status != MOOR_ERR_OUT_OF_RESOURCE || length <= size || length <= pool->placement.page_size)
@@ -76,7 +83,9 @@ static arena_t *arena_for(chunks_t *chunks, uint32_t flags)
 static bool chunk_add(chunks_t *chunks, chunk_t *chunk, uint32_t flags)
 {
     chunk->arena = arena_for(chunks, flags);
-    if (!chunk->arena || !(chunk->first = range_add_region(&chunk->arena->range, (uintptr_t)chunk->segment.base, chunk->segment.length, chunk)))
+    if (!chunk->arena ||
+        !(chunk->first = range_add_region(&chunk->arena->range, (uintptr_t)chunk->segment.base,
+                                          chunk->segment.length, chunk)))
         return false;
     chunk->next = chunks->list;
     if (chunk->next)
@@ -92,8 +101,11 @@ moor_status_t chunks_grow(moor_mpool_t *pool, size_t size, size_t align, uint32_
 {
     chunks_t *chunks = &pool->chunks;
     if (chunks->only)
-        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "pool %s has no room for %zu bytes: it is one segment of %s, whose longest free block is %s; raise its size",
-                         pool->name, size, size_text(chunks->only->segment.length).text, size_text(range_longest_free(&chunks->arenas->range)).text);
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE,
+                         "pool %s has no room for %zu bytes: it is one segment of %s, whose longest free "
+                         "block is %s; raise its size",
+                         pool->name, size, size_text(chunks->only->segment.length).text,
+                         size_text(range_longest_free(&chunks->arenas->range)).text);
     latch_unlock(&chunks->latch);
     moor_status_t status = rcache_check_caller(&pool->cache);
     if (!status)
@@ -127,7 +139,8 @@ static moor_status_t pin_only_segment(moor_mpool_t *pool, chunk_t *chunk, uint32
     entry_t *old = chunk->pins[flags], *pin;
     latch_unlock(&pool->chunks.latch);
     struct superseded *spare = malloc(sizeof *spare);
-    moor_status_t status = spare ? pool_own(pool, &chunk->segment, chunk->segment.length, flags, &pin) : fail_no_memory();
+    moor_status_t status =
+        spare ? pool_own(pool, &chunk->segment, chunk->segment.length, flags, &pin) : fail_no_memory();
     latch_lock(&pool->chunks.latch);
     if (!status && chunk->pins[flags] == old) { /* else another thread was first */
         chunk->pins[flags] = pin;
@@ -180,9 +193,9 @@ moor_status_t chunks_create(moor_mpool_t *pool, const moor_config_t *config)
     chunk_t *chunk;
     latch_lock(&chunks->latch);
     moor_status_t status = chunks_grow(pool, pool->device.segment_size, 0, 0, &chunk);
-if (!status)
-chunks->only = chunk;
-latch_unlock(&chunks->latch);
+    if (!status)
+        chunks->only = chunk;
+    latch_unlock(&chunks->latch);
     return status;
 }
 
@@ -191,13 +204,13 @@ void chunks_destroy(moor_mpool_t *pool)
     chunks_t *chunks = &pool->chunks;
     latch_lock(&chunks->latch);
     struct {
-chunk_t *list;
-arena_t *arenas;
-} old = {chunks->list, chunks->arenas};
-chunks->list = chunks->only = NULL;
-chunks->arenas = NULL;
-chunks->allocated_bytes = chunks->chunk_bytes = chunks->empty_bytes = 0;
-latch_unlock(&chunks->latch);
+        chunk_t *list;
+        arena_t *arenas;
+    } old = {chunks->list, chunks->arenas};
+    chunks->list = chunks->only = NULL;
+    chunks->arenas = NULL;
+    chunks->allocated_bytes = chunks->chunk_bytes = chunks->empty_bytes = 0;
+    latch_unlock(&chunks->latch);
     for (chunk_t *next; old.list; old.list = next) {
         next = old.list->next;
         chunk_free(pool, old.list);

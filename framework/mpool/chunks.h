@@ -15,7 +15,7 @@ typedef struct arena {
 } arena_t;
 
 typedef struct chunk {
-    size_t live; /* blocks */
+    size_t live;  /* blocks */
     bool retired; /* nothing more is carved from it, and it goes with its last block */
     arena_t *arena;
     range_block_t *first;
@@ -24,7 +24,7 @@ typedef struct chunk {
 
     /* By flags. Only a pool that is one segment has more than one, all in its only arena. */
     entry_t *pins[PIN_FLAGS + 1];
-struct superseded *superseded;
+    struct superseded *superseded;
 } chunk_t;
 
 typedef struct chunks {
@@ -44,7 +44,8 @@ void chunks_destroy(moor_mpool_t *pool);
 /* Gives back the empty chunks, and tells whether there were any. */
 bool chunks_trim(moor_mpool_t *pool);
 
-/* These two need the latch, and drop it for a while. One adds a chunk that has room for this block; the other takes one away. */
+/* These two need the latch, and drop it for a while. One adds a chunk that has room for this block; the other
+ * takes one away. */
 moor_status_t chunks_grow(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags, chunk_t **chunk);
 void chunks_shrink(moor_mpool_t *pool, chunk_t *chunk);
 

@@ -10,7 +10,7 @@ static atomic_flag has_warned = ATOMIC_FLAG_INIT;
 void mpool_finalize(void)
 {
     atomic_flag_clear(&has_warned);
-topology_unload();
+    topology_unload();
 }
 
 static moor_status_t explain(const moor_mpool_t *pool, const char *verb, const entry_t *entry,
@@ -83,7 +83,8 @@ static bool evict_elsewhere(rcache_t *cache, size_t bytes)
         return false;
     bool progress = false;
     for (moor_mpool_t *other = NULL; (other = pool_visit_next(other));)
-        if (!progress && other != pool && other->ops.pin == pool->ops.pin && !rcache_is_inherited(&other->cache))
+        if (!progress && other != pool && other->ops.pin == pool->ops.pin &&
+            !rcache_is_inherited(&other->cache))
             progress = rcache_evict(&other->cache, bytes) || chunks_trim(other);
     return progress;
 }

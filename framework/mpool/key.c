@@ -6,7 +6,11 @@
 
 #include <string.h>
 
-enum { VERSION = 1, HEADER_SIZE = 40, CHECKSUM_SIZE = 4 };
+enum {
+    FORMAT = 1,
+    HEADER_SIZE = 40,
+    CHECKSUM_SIZE = 4
+};
 static const uint8_t magic[4] = {'M', 'o', 'o', 'r'};
 
 _Static_assert(HEADER_SIZE + MOOR_TICKET_MAX + CHECKSUM_SIZE <= MOOR_KEY_MAX, "every ticket fits");
@@ -47,7 +51,7 @@ static uint64_t take(const uint8_t **at, size_t width)
 size_t key_write(const parsed_key_t *parsed, uint8_t key[MOOR_KEY_MAX])
 {
     uint8_t *at = mempcpy(key, magic, sizeof magic);
-    at = put(put(at, VERSION, 2), parsed->ticket.length, 2);
+    at = put(put(at, FORMAT, 2), parsed->ticket.length, 2);
     at = put(put(at, parsed->component, 4), parsed->flags, 4);
     at = put(put(put(at, parsed->address, 8), parsed->length, 8), parsed->ticket.base, 8);
     at = mempcpy(at, parsed->ticket.bytes, parsed->ticket.length);
@@ -66,12 +70,14 @@ static moor_status_t check_frame(const uint8_t *key, size_t size, size_t *ticket
     *ticket_length = take(&at, 2);
     size_t covered = HEADER_SIZE + *ticket_length;
     if (covered + CHECKSUM_SIZE > size)
-        return moor_fail(MOOR_ERR_BAD_PARAM, "the key is truncated: it has %zu of %zu bytes", size, covered + CHECKSUM_SIZE);
+        return moor_fail(MOOR_ERR_BAD_PARAM, "the key is truncated: it has %zu of %zu bytes", size,
+                         covered + CHECKSUM_SIZE);
     at = key + covered;
     if (take(&at, CHECKSUM_SIZE) != checksum(key, covered))
         return fail_literal(MOOR_ERR_BAD_PARAM, "the key has been altered: its checksum is wrong");
-    if (version != VERSION || *ticket_length > MOOR_TICKET_MAX)
-        return moor_fail(MOOR_ERR_MISMATCH, "the key has format %u, and this Moor reads %d; upgrade it", version, VERSION);
+    if (version != FORMAT || *ticket_length > MOOR_TICKET_MAX)
+        return moor_fail(MOOR_ERR_MISMATCH, "the key has format %u, and this Moor reads %d; upgrade it",
+                         version, FORMAT);
     return MOOR_SUCCESS;
 }
 
@@ -88,7 +94,9 @@ moor_status_t key_read(const uint8_t *key, size_t size, parsed_key_t *parsed)
     parsed->length = take(&at, 8);
     parsed->ticket.base = take(&at, 8);
     memcpy(parsed->ticket.bytes, at, parsed->ticket.length);
-    if (!parsed->length || parsed->address < parsed->ticket.base || range_end(parsed->address, parsed->length) == UINTPTR_MAX)
-        return fail_literal(MOOR_ERR_BAD_PARAM, "the key's range is empty, wraps, or lies outside its object");
+    if (!parsed->length || parsed->address < parsed->ticket.base ||
+        range_end(parsed->address, parsed->length) == UINTPTR_MAX)
+        return fail_literal(MOOR_ERR_BAD_PARAM,
+                            "the key's range is empty, wraps, or lies outside its object");
     return MOOR_SUCCESS;
 }

@@ -1,4 +1,5 @@
-/* moor_mem_*: blocks that several pools share, and the process's record of those and of the caller's own ranges. */
+/* moor_mem_*: blocks that several pools share, and the process's record of those and of the caller's own
+ * ranges. */
 #include "base/error.h"
 #include "base/lock.h"
 #include "base/sized.h"
@@ -39,7 +40,9 @@ static int compare(const void *left, const void *right)
 
 static record_t *find(const void *addr)
 {
-    record_t **found = (uintptr_t)addr == UINTPTR_MAX ? NULL : tfind(&(record_t){.start = (uintptr_t)addr, .length = 1}, &tree, compare);
+    record_t **found = (uintptr_t)addr == UINTPTR_MAX
+                           ? NULL
+                           : tfind(&(record_t){.start = (uintptr_t)addr, .length = 1}, &tree, compare);
     return found ? *found : NULL;
 }
 
@@ -51,8 +54,8 @@ static moor_status_t insert(record_t *record)
     if (!found) {
         status = fail_no_memory();
     } else if (*found != record) {
-        status = moor_fail(MOOR_ERR_EXISTS, "%zu bytes at %p overlap the recorded range of %zu bytes at %p", record->length,
-                           (void *)record->start, (*found)->length, (void *)(*found)->start);
+        status = moor_fail(MOOR_ERR_EXISTS, "%zu bytes at %p overlap the recorded range of %zu bytes at %p",
+                           record->length, (void *)record->start, (*found)->length, (void *)(*found)->start);
     } else {
         record->next = records;
         if (records)
@@ -124,7 +127,8 @@ static moor_status_t check_name(span_t name)
     }
     if (inherited)
         return rcache_fail_inherited();
-    return moor_fail(MOOR_ERR_NOT_FOUND, "no live pool is named '%.*s'; there are: %s", SPAN_ARGS(name), names[0] ? names : "none");
+    return moor_fail(MOOR_ERR_NOT_FOUND, "no live pool is named '%.*s'; there are: %s", SPAN_ARGS(name),
+                     names[0] ? names : "none");
 }
 
 /* Needs the base lock. Makes a record with a share for each pool that info means, and visits those. */
@@ -151,7 +155,8 @@ static moor_status_t choose_pools(const char *info, record_t **created)
     return MOOR_SUCCESS;
 }
 
-/* A pool that has memory of its own kind can pin no other, so it supplies the block. Else the first places it. */
+/* A pool that has memory of its own kind can pin no other, so it supplies the block. Else the first places
+ * it. */
 static moor_status_t map_block(record_t *record, size_t size, uint32_t flags, bool optional)
 {
     moor_mpool_t *pool = record->share_count ? record->shares[0].pool : NULL;
@@ -196,7 +201,8 @@ moor_status_t moor_mem_alloc(size_t size, uint32_t flags, const char *info, void
     base_unlock();
     if (!record)
         return status;
-    if ((status = map_block(record, size, flags, !info)) || (status = pin_block(record, flags, !info)) || (status = insert(record))) {
+    if ((status = map_block(record, size, flags, !info)) || (status = pin_block(record, flags, !info)) ||
+        (status = insert(record))) {
         dispose(record);
         return status;
     }
@@ -209,7 +215,8 @@ moor_status_t moor_mem_free(void *ptr)
 {
     record_t *record = take(ptr, true);
     if (!record)
-        return moor_fail(MOOR_ERR_BAD_PARAM, "%p is not a block from moor_mem_alloc, or was freed already", ptr);
+        return moor_fail(MOOR_ERR_BAD_PARAM, "%p is not a block from moor_mem_alloc, or was freed already",
+                         ptr);
     dispose(record);
     return MOOR_SUCCESS;
 }
@@ -222,7 +229,8 @@ moor_status_t moor_mem_insert(void *base, size_t length, moor_mpool_t *pool, moo
     record_t *record = calloc(1, sizeof *record + sizeof(share_t));
     if (!record)
         return fail_no_memory();
-    *record = (record_t){.start = (uintptr_t)base, .length = length, .user_data = user_data, .share_count = 1};
+    *record =
+        (record_t){.start = (uintptr_t)base, .length = length, .user_data = user_data, .share_count = 1};
     record->shares[0] = (share_t){pool, reg};
     status = insert(record);
     if (status)
@@ -236,7 +244,8 @@ moor_status_t moor_mem_lookup(const void *addr, moor_mem_info_t *info)
     const record_t *record = find(addr);
     moor_mem_info_t ours = {0};
     if (record)
-        ours = (moor_mem_info_t){.base = (void *)record->start, .length = record->length, .user_data = record->user_data};
+        ours = (moor_mem_info_t){
+            .base = (void *)record->start, .length = record->length, .user_data = record->user_data};
     for (size_t i = record ? record->share_count : 0; i-- > 0;) {
         if (record->shares[i].pin || !record->segment.base) {
             ours.pool = record->shares[i].pool;
@@ -262,7 +271,8 @@ moor_status_t mem_check_unused(const moor_mpool_t *pool)
 {
     for (const record_t *record = records; record; record = record->next)
         if (record->source == pool)
-            return moor_fail(MOOR_ERR_BUSY, "the pool supplied the block at %p; call moor_mem_free first", record->segment.base);
+            return moor_fail(MOOR_ERR_BUSY, "the pool supplied the block at %p; call moor_mem_free first",
+                             record->segment.base);
     return MOOR_SUCCESS;
 }
 

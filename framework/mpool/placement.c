@@ -1,4 +1,5 @@
-/* Maps new memory on the node and in the pages that were asked for. It is bound before anything touches it. */
+/* Maps new memory on the node and in the pages that were asked for. It is bound before anything touches it.
+ */
 #include "framework/mpool/placement.h"
 
 #include "base/error.h"
@@ -17,13 +18,15 @@ static bool is_page_size(size_t size)
 {
     char folder[64];
     snprintf(folder, sizeof folder, "/sys/kernel/mm/hugepages/hugepages-%zukB", size >> 10);
-    return size == os_page_size() || size == 2 << 20 || size == 1 << 30 || (size % 1024 == 0 && access(folder, F_OK) == 0);
+    return size == os_page_size() || size == 2 << 20 || size == 1 << 30 ||
+           (size % 1024 == 0 && access(folder, F_OK) == 0);
 }
 
 moor_status_t placement_create(placement_t *placement, const moor_config_t *config, const char *device)
 {
     const char *numa = moor_config_text(config, "numa");
-    bool is_auto = strcmp(numa, "auto") == 0, has_size = strcmp(moor_config_text(config, "page_size"), "auto") != 0;
+    bool is_auto = strcmp(numa, "auto") == 0,
+         has_size = strcmp(moor_config_text(config, "page_size"), "auto") != 0;
     size_t page_size = has_size ? moor_config_number(config, "page_size") : os_page_size();
     *placement = (placement_t){.page_size = page_size, .last_page_size = page_size, .strict = !is_auto};
     if (!is_page_size(page_size))
@@ -59,7 +62,9 @@ static moor_status_t bind_to_node(const segment_t *segment, placement_t *placeme
         status = topology_device_nodes(placement->device, &placement->nodes);
     if (!status || !placement->strict) {
         placement->device = NULL;
-        status = placement->nodes ? topology_bind(segment->base, segment->length, placement->nodes, placement->strict) : MOOR_SUCCESS;
+        status = placement->nodes
+                     ? topology_bind(segment->base, segment->length, placement->nodes, placement->strict)
+                     : MOOR_SUCCESS;
     }
     base_unlock();
     return status;
@@ -68,7 +73,8 @@ static moor_status_t bind_to_node(const segment_t *segment, placement_t *placeme
 void *segment_set_aside(void *wanted, size_t length, size_t align)
 {
     size_t slack = !wanted && align > os_page_size() ? align : 0;
-    char *start = mmap(wanted, range_end(length, slack), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *start =
+        mmap(wanted, range_end(length, slack), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED)
         return NULL;
     if (wanted && start != wanted) {
@@ -83,13 +89,15 @@ void *segment_set_aside(void *wanted, size_t length, size_t align)
     return start + before;
 }
 
-/* Huge pages are reserved for the machine, not for a node. A system call that writes gives EFAULT for a SIGBUS. */
+/* Huge pages are reserved for the machine, not for a node. A system call that writes gives EFAULT for a
+ * SIGBUS. */
 static moor_status_t touch_huge_pages(const segment_t *segment, size_t page_size)
 {
     for (size_t offset = 0; offset < segment->length; offset += page_size) {
         unsigned *word = (unsigned *)((uintptr_t)segment->base + offset);
         if (os_call(SYS_getcpu, (long)word, 0, 0, 0) != 0)
-            return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "only %zu of the %zu huge pages of %s are free where they are needed",
+            return moor_fail(MOOR_ERR_OUT_OF_RESOURCE,
+                             "only %zu of the %zu huge pages of %s are free where they are needed",
                              offset / page_size, segment->length / page_size, size_text(page_size).text);
         *word = 0;
     }
@@ -99,10 +107,11 @@ static moor_status_t touch_huge_pages(const segment_t *segment, size_t page_size
 static moor_status_t map_private(const segment_t *segment, placement_t *placement, size_t page_size)
 {
     bool huge = page_size != os_page_size();
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | (huge ? MAP_HUGETLB | __builtin_ctzl(page_size) << MAP_HUGE_SHIFT : 0);
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED |
+                (huge ? MAP_HUGETLB | __builtin_ctzl(page_size) << MAP_HUGE_SHIFT : 0);
     if (mmap(segment->base, segment->length, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED)
-        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "can't map %s in pages of %s: %s", size_text(segment->length).text,
-                         size_text(page_size).text, strerror(errno));
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "can't map %s in pages of %s: %s",
+                         size_text(segment->length).text, size_text(page_size).text, strerror(errno));
     moor_status_t status = bind_to_node(segment, placement);
     return !status && huge ? touch_huge_pages(segment, page_size) : status;
 }
@@ -110,7 +119,8 @@ static moor_status_t map_private(const segment_t *segment, placement_t *placemen
 static moor_status_t map_shared(segment_t *segment, placement_t *placement)
 {
     const moor_mpool_ops_t *ops = segment->ops;
-    moor_status_t status = ops->map(segment->context, segment->base, segment->length, placement->page_size, &segment->object);
+    moor_status_t status =
+        ops->map(segment->context, segment->base, segment->length, placement->page_size, &segment->object);
     if (status)
         return status;
     status = bind_to_node(segment, placement);
@@ -136,12 +146,15 @@ static moor_status_t map_private_or_fall_back(const segment_t *segment, placemen
     size_t wanted = placement->page_size, small = os_page_size();
     if (wanted == small)
         return map_private(segment, placement, small);
-    if (can_have_huge_pages(segment->length, wanted) && map_private(segment, placement, wanted) == MOOR_SUCCESS) {
+    if (can_have_huge_pages(segment->length, wanted) &&
+        map_private(segment, placement, wanted) == MOOR_SUCCESS) {
         atomic_store(&placement->last_page_size, wanted);
         return MOOR_SUCCESS;
     }
     if (atomic_exchange(&placement->last_page_size, small) != small)
-        moor_log(MOOR_LOG_WARNING, "too few huge pages of %s are free for %s, so it asks for transparent ones; see /sys/kernel/mm/hugepages",
+        moor_log(MOOR_LOG_WARNING,
+                 "too few huge pages of %s are free for %s, so it asks for transparent ones; see "
+                 "/sys/kernel/mm/hugepages",
                  size_text(wanted).text, size_text(segment->length).text);
     moor_status_t status = map_private(segment, placement, small);
     madvise(segment->base, segment->length, MADV_HUGEPAGE);
@@ -153,10 +166,12 @@ moor_status_t segment_map(segment_t *segment, placement_t *placement, size_t ali
     size_t asked = segment->length;
     segment->length = align_up(asked, placement->page_size);
     if (!segment->base)
-        segment->base = segment_set_aside(NULL, segment->length, align > placement->page_size ? align : placement->page_size);
+        segment->base = segment_set_aside(NULL, segment->length,
+                                          align > placement->page_size ? align : placement->page_size);
     if (!segment->base)
         return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "there is no address space for %zu bytes", asked);
-    moor_status_t status = segment->ops ? map_shared(segment, placement) : map_private_or_fall_back(segment, placement);
+    moor_status_t status =
+        segment->ops ? map_shared(segment, placement) : map_private_or_fall_back(segment, placement);
     if (status)
         munmap(segment->base, segment->length);
     return status;

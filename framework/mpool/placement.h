@@ -9,12 +9,21 @@
 #include <stdatomic.h>
 
 /* The rows that a table of parameters needs for placement_create(). */
-#define PLACEMENT_PARAMS \
-    {"numa", MOOR_PARAM_INT, "auto", 4, \
-     "The NUMA node of new memory: a number; local, the creating thread's; device, the one nearest to it; none; or auto, which prefers the device's where that is known", \
-     .keywords = "auto,none,local,device", .max = 65535}, \
-    {"page_size", MOOR_PARAM_SIZE, "auto", 4, \
-     "The page size of new memory, such as 2M or 1G; without such pages, private memory asks for transparent huge pages", .keywords = "auto"}
+#define PLACEMENT_PARAMS                                                                                    \
+    {"numa",                                                                                                \
+     MOOR_PARAM_INT,                                                                                        \
+     "auto",                                                                                                \
+     4,                                                                                                     \
+     "The NUMA node of new memory: a number; local, the creating thread's; device, the one nearest to it; " \
+     "none; or auto, which prefers the device's where that is known",                                       \
+     .keywords = "auto,none,local,device",                                                                  \
+     .max = 65535},                                                                                         \
+    {                                                                                                       \
+        "page_size", MOOR_PARAM_SIZE, "auto", 4,                                                            \
+            "The page size of new memory, such as 2M or 1G; without such pages, private memory asks for "   \
+            "transparent huge pages",                                                                       \
+            .keywords = "auto"                                                                              \
+    }
 
 typedef struct placement {
     size_t page_size;
@@ -37,12 +46,12 @@ typedef struct segment {
     size_t length;
     const moor_mpool_ops_t *ops; /* that mapped it; NULL for private memory */
     void *context, *object;
-bool may_shrink; /* under us, as a file can */
+    bool may_shrink; /* under us, as a file can */
 } segment_t;
 
 /*
- * Maps at least segment->length bytes, through segment->ops if that is set. If segment->base is set, that range
- * has been set aside by segment_set_aside(); after a failure it is gone. align is 0 or a power of two.
+ * Maps at least segment->length bytes, through segment->ops if that is set. If segment->base is set, that
+ * range has been set aside by segment_set_aside(); after a failure it is gone. align is 0 or a power of two.
  */
 moor_status_t segment_map(segment_t *segment, placement_t *placement, size_t align);
 void segment_unmap(const segment_t *segment, bool forked);

@@ -10,7 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TRAITS_KNOWN (MOOR_TRAIT_NO_HOOKS | MOOR_TRAIT_OWNER_THREAD | MOOR_TRAIT_NO_IDLE | MOOR_TRAIT_SHARED_LIMIT | MOOR_TRAIT_ALLOC_MEM | MOOR_TRAIT_NO_OVERLAP)
+#define TRAITS_KNOWN                                                                                \
+    (MOOR_TRAIT_NO_HOOKS | MOOR_TRAIT_OWNER_THREAD | MOOR_TRAIT_NO_IDLE | MOOR_TRAIT_SHARED_LIMIT | \
+     MOOR_TRAIT_ALLOC_MEM | MOOR_TRAIT_NO_OVERLAP)
 
 static const moor_mpool_core_t services = {sizeof services, topology_distance_to};
 
@@ -29,8 +31,8 @@ moor_mpool_t *pool_visit_next(moor_mpool_t *pool)
 {
     base_lock();
     moor_mpool_t *next = mpool_next(pool);
-while (next && next->closing)
-next = next->next;
+    while (next && next->closing)
+        next = next->next;
     if (next)
         next->visitors++;
     if (pool)
@@ -56,7 +58,7 @@ static moor_status_t open_device(moor_mpool_t *pool, const moor_mpool_ops_t *ops
     pool->device = (moor_mpool_device_t){
         .size = sizeof pool->device,
         .core = &services,
-.context = context,
+        .context = context,
         .traits = pool->ops.traits,
         .max_count = SIZE_MAX,
         .max_length = SIZE_MAX,
@@ -134,31 +136,32 @@ static moor_status_t start_cache(moor_mpool_t *pool, const moor_config_t *config
     if (status || (status = rcache_create(&pool->cache)))
         return status;
     if (pool->ops.unmapped && (status = memory_subscribe_unmaps(hear_unmapped, pool)))
-rcache_destroy(&pool->cache);
-return status;
+        rcache_destroy(&pool->cache);
+    return status;
 }
 
 static void stop_cache(moor_mpool_t *pool)
 {
-if (pool->ops.unmapped)
-memory_unsubscribe_unmaps(hear_unmapped, pool);
-rcache_destroy(&pool->cache);
+    if (pool->ops.unmapped)
+        memory_unsubscribe_unmaps(hear_unmapped, pool);
+    rcache_destroy(&pool->cache);
 }
 
 static moor_status_t start(moor_mpool_t *pool, const moor_config_t *config)
 {
-if (strcmp(moor_config_text(config, "alloc_mem"), "auto") != 0)
-pool->device.traits = (pool->device.traits & ~MOOR_TRAIT_ALLOC_MEM) | (moor_config_number(config, "alloc_mem") ? MOOR_TRAIT_ALLOC_MEM : 0);
-pool->attachments.max_idle = moor_config_number(config, "idle_attachments");
-moor_status_t status = placement_create(&pool->placement, config, pool->device.name);
-if (status || (status = start_cache(pool, config)))
-return status;
-status = chunks_create(pool, config);
-if (status) {
-chunks_destroy(pool);
-stop_cache(pool);
-}
-return status;
+    if (strcmp(moor_config_text(config, "alloc_mem"), "auto") != 0)
+        pool->device.traits = (pool->device.traits & ~MOOR_TRAIT_ALLOC_MEM) |
+                              (moor_config_number(config, "alloc_mem") ? MOOR_TRAIT_ALLOC_MEM : 0);
+    pool->attachments.max_idle = moor_config_number(config, "idle_attachments");
+    moor_status_t status = placement_create(&pool->placement, config, pool->device.name);
+    if (status || (status = start_cache(pool, config)))
+        return status;
+    status = chunks_create(pool, config);
+    if (status) {
+        chunks_destroy(pool);
+        stop_cache(pool);
+    }
+    return status;
 }
 
 moor_status_t pool_create(const plugin_t *plugin, const moor_mpool_ops_t *ops, void *context,
@@ -174,9 +177,9 @@ moor_status_t pool_create(const plugin_t *plugin, const moor_mpool_ops_t *ops, v
     if (!status)
         status = open_device(pool, ops, context, config, resource);
     if (!status && (status = start(pool, config)))
-close_device(pool, false);
-if (status) {
-placement_destroy(&pool->placement);
+        close_device(pool, false);
+    if (status) {
+        placement_destroy(&pool->placement);
         free(pool);
         return status;
     }
@@ -202,7 +205,8 @@ static moor_status_t begin_closing(moor_mpool_t *pool)
 static moor_status_t check_unused(moor_mpool_t *pool)
 {
     if (pool->attachments.users)
-        return moor_fail(MOOR_ERR_BUSY, "%zu of the pool's keys are still attached; detach them first", pool->attachments.users);
+        return moor_fail(MOOR_ERR_BUSY, "%zu of the pool's keys are still attached; detach them first",
+                         pool->attachments.users);
     moor_status_t status = mem_check_unused(pool);
     return status ? status : rcache_check_idle(&pool->cache);
 }

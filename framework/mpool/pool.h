@@ -7,7 +7,11 @@
 #include "framework/mpool/mpool.h"
 #include "framework/rcache/rcache.h"
 
-typedef enum { CACHE_AUTO, CACHE_ON, CACHE_OFF } cache_mode_t;
+typedef enum {
+    CACHE_AUTO,
+    CACHE_ON,
+    CACHE_OFF
+} cache_mode_t;
 
 typedef struct attachments {
     void *tree; /* of the objects that are open */
@@ -75,12 +79,14 @@ extern const rcache_owner_t pool_cache_owner;
 
 /* register.c */
 moor_status_t check_flags(uint32_t flags);
-moor_status_t pool_make_request(const moor_mpool_t *pool, const void *addr, size_t length, uint32_t flags, rcache_request_t *request);
+moor_status_t pool_make_request(const moor_mpool_t *pool, const void *addr, size_t length, uint32_t flags,
+                                rcache_request_t *request);
 
 /* own.c. Without a pool, memory is private and lies anywhere. */
 moor_status_t pool_map(moor_mpool_t *pool, size_t length, size_t align, uint32_t flags, segment_t *segment);
 void pool_unmap(moor_mpool_t *pool, const segment_t *segment);
-moor_status_t pool_own(moor_mpool_t *pool, const segment_t *segment, size_t length, uint32_t flags, entry_t **entry);
+moor_status_t pool_own(moor_mpool_t *pool, const segment_t *segment, size_t length, uint32_t flags,
+                       entry_t **entry);
 moor_status_t pool_copy(void *to, const void *from, size_t length, uint32_t flags);
 
 /* mem.c; both need the base lock. */

@@ -45,16 +45,16 @@ moor_status_t moor_mpool_query(const moor_mpool_t *pool, moor_mpool_info_t *info
         .evictions = counters.evictions,
         .invalidations = counters.invalidations,
         .unpin_failures = counters.unpin_failures,
-.page_size = atomic_load(&pool->placement.last_page_size),
-.numa_node = placement_node(&pool->placement),
+        .page_size = atomic_load(&pool->placement.last_page_size),
+        .numa_node = placement_node(&pool->placement),
         .stale_hits = atomic_load_explicit(&pool->stale_hits, memory_order_relaxed),
     };
     latch_t *latch = (latch_t *)(uintptr_t)&pool->chunks.latch;
-latch_lock(latch);
-ours.allocated_bytes = pool->chunks.allocated_bytes;
-ours.chunk_bytes = pool->chunks.chunk_bytes;
-latch_unlock(latch);
-return sized_write(info, &ours, sizeof ours);
+    latch_lock(latch);
+    ours.allocated_bytes = pool->chunks.allocated_bytes;
+    ours.chunk_bytes = pool->chunks.chunk_bytes;
+    latch_unlock(latch);
+    return sized_write(info, &ours, sizeof ours);
 }
 
 const moor_resource_t *moor_mpool_resource(const moor_mpool_t *pool, const char *kind)
@@ -62,4 +62,3 @@ const moor_resource_t *moor_mpool_resource(const moor_mpool_t *pool, const char 
     const moor_resource_t *resource = pool && kind ? pool->device.resource : NULL;
     return resource && name_is(span_of(kind), resource->kind) ? resource : NULL;
 }
-

@@ -17,7 +17,7 @@ moor_status_t check_flags(uint32_t flags)
 }
 
 moor_status_t pool_make_request(const moor_mpool_t *pool, const void *addr, size_t length, uint32_t flags,
-                                  rcache_request_t *request)
+                                rcache_request_t *request)
 {
     moor_status_t status = check_range(addr, length);
     if (status || (status = check_flags(flags)))
@@ -26,7 +26,7 @@ moor_status_t pool_make_request(const moor_mpool_t *pool, const void *addr, size
     if (untagged((uintptr_t)addr) != (uintptr_t)addr) /* no release would match it */
         flags = (flags & ~MOOR_REG_PERSIST) | MOOR_REG_CACHE_BYPASS;
     bool exclusive = pool_has(pool, MOOR_TRAIT_NO_OVERLAP);
-size_t unit = exclusive || (flags & MOOR_REG_CACHE_BYPASS) ? 1 : os_page_size();
+    size_t unit = exclusive || (flags & MOOR_REG_CACHE_BYPASS) ? 1 : os_page_size();
     uintptr_t start = align_down((uintptr_t)addr, unit);
     *request = (rcache_request_t){
         .start = (uintptr_t)addr,
@@ -37,12 +37,12 @@ size_t unit = exclusive || (flags & MOOR_REG_CACHE_BYPASS) ? 1 : os_page_size();
         .needs_hooks = !pool_has(pool, MOOR_TRAIT_NO_HOOKS),
         .keep_idle = !pool_has(pool, MOOR_TRAIT_NO_IDLE),
         .checked = pool->verifies,
-.exclusive = exclusive,
-};
-if (request->pin_length > pool->device.max_length)
-        return moor_fail(MOOR_ERR_BAD_PARAM, "pool %s can't pin %zu bytes at once: its device's limit is %s", pool->name,
-                         request->pin_length, size_text(pool->device.max_length).text);
-return MOOR_SUCCESS;
+        .exclusive = exclusive,
+    };
+    if (request->pin_length > pool->device.max_length)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "pool %s can't pin %zu bytes at once: its device's limit is %s",
+                         pool->name, request->pin_length, size_text(pool->device.max_length).text);
+    return MOOR_SUCCESS;
 }
 
 static __attribute__((noinline)) moor_status_t
@@ -53,7 +53,7 @@ register_slowly(moor_mpool_t *pool, const void *addr, size_t length, uint32_t fl
         return fail_null(pool ? "reg" : "pool");
     rcache_request_t request;
     moor_status_t status = pool_make_request(pool, addr, length, flags, &request);
-return status ? status : rcache_get(&pool->cache, &request, reg);
+    return status ? status : rcache_get(&pool->cache, &request, reg);
 }
 
 static __attribute__((noinline)) moor_status_t find_slowly(moor_mpool_t *pool, const void *addr,
@@ -94,11 +94,11 @@ moor_status_t moor_mpool_release_memory(moor_mpool_t *pool, const void *addr, si
 moor_status_t moor_mpool_flush(moor_mpool_t *pool)
 {
     moor_status_t status = pool ? rcache_check_caller(&pool->cache) : fail_null("pool");
-if (status)
-return status;
-chunks_trim(pool);
-attachments_trim(pool, 0);
-return rcache_flush(&pool->cache);
+    if (status)
+        return status;
+    chunks_trim(pool);
+    attachments_trim(pool, 0);
+    return rcache_flush(&pool->cache);
 }
 
 void moor_reg_release(moor_reg_t *reg)

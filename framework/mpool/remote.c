@@ -28,7 +28,8 @@ struct moor_remote {
 
 static moor_status_t fail_keyless(const moor_mpool_t *pool)
 {
-    return moor_fail(MOOR_ERR_NOT_SUPPORTED, "pool %s has no keys: other processes can't reach its memory", pool->name);
+    return moor_fail(MOOR_ERR_NOT_SUPPORTED, "pool %s has no keys: other processes can't reach its memory",
+                     pool->name);
 }
 
 moor_status_t pool_export(const entry_t *entry, const void *addr, size_t length, parsed_key_t *key)
@@ -40,20 +41,29 @@ moor_status_t pool_export(const entry_t *entry, const void *addr, size_t length,
     if (!pool->ops.export_key)
         return fail_keyless(pool);
     if (!(state & ENTRY_PINNED))
-        return fail_literal(MOOR_ERR_BUSY, "the registration is not pinned, because its pool is at a checkpoint");
+        return fail_literal(MOOR_ERR_BUSY,
+                            "the registration is not pinned, because its pool is at a checkpoint");
     if (!entry_covers(entry, (uintptr_t)addr, length))
-        return moor_fail(MOOR_ERR_BAD_PARAM, "%zu bytes at %p are not within the registration, which has %zu at %p", length,
-                         addr, entry_length(entry), (void *)entry_base(entry));
-    *key = (parsed_key_t){key_component(pool_component(pool)), state & ENTRY_FLAGS, (uintptr_t)addr, length,
+        return moor_fail(MOOR_ERR_BAD_PARAM,
+                         "%zu bytes at %p are not within the registration, which has %zu at %p", length, addr,
+                         entry_length(entry), (void *)entry_base(entry));
+    *key = (parsed_key_t){key_component(pool_component(pool)),
+                          state & ENTRY_FLAGS,
+                          (uintptr_t)addr,
+                          length,
                           {.size = sizeof key->ticket, .base = entry_base(entry)}};
     unsigned serial = error_serial();
-    moor_status_t status = pool->ops.export_key(pool->device.context, entry->handle, key->flags, &key->ticket);
+    moor_status_t status =
+        pool->ops.export_key(pool->device.context, entry->handle, key->flags, &key->ticket);
     if (!status && key->ticket.length > MOOR_TICKET_MAX)
         status = fail_literal(MOOR_ERR_DEVICE, "its ticket is too long");
-    return status ? moor_fail(status, "pool %s can't export a key: %s", pool->name, error_since(serial, status)) : status;
+    return status
+               ? moor_fail(status, "pool %s can't export a key: %s", pool->name, error_since(serial, status))
+               : status;
 }
 
-moor_status_t moor_reg_export(const moor_reg_t *reg, const void *addr, size_t length, void *key, size_t *key_size)
+moor_status_t moor_reg_export(const moor_reg_t *reg, const void *addr, size_t length, void *key,
+                              size_t *key_size)
 {
     if (!reg || !key || !key_size)
         return fail_null(!reg ? "reg" : !key ? "key" : "key_size");
@@ -64,7 +74,9 @@ moor_status_t moor_reg_export(const moor_reg_t *reg, const void *addr, size_t le
     uint8_t bytes[MOOR_KEY_MAX];
     size_t size = key_write(&parsed, bytes);
     if (size > *key_size)
-        return moor_fail(MOOR_ERR_BAD_PARAM, "the key needs %zu bytes, but *key_size is %zu; MOOR_KEY_MAX always suffices", size, *key_size);
+        return moor_fail(MOOR_ERR_BAD_PARAM,
+                         "the key needs %zu bytes, but *key_size is %zu; MOOR_KEY_MAX always suffices", size,
+                         *key_size);
     memcpy(key, bytes, size);
     *key_size = size;
     return MOOR_SUCCESS;
@@ -107,7 +119,8 @@ void attachments_trim(moor_mpool_t *pool, size_t keep)
     base_unlock();
 }
 
-/* With keep, an object that no one uses any more stays open for the next key, until newer ones push it out. */
+/* With keep, an object that no one uses any more stays open for the next key, until newer ones push it out.
+ */
 static void put_opened(moor_mpool_t *pool, opened_t *opened, bool keep)
 {
     attachments_t *all = &pool->attachments;
@@ -126,7 +139,8 @@ static void put_opened(moor_mpool_t *pool, opened_t *opened, bool keep)
     attachments_trim(pool, all->max_idle);
 }
 
-static moor_status_t open_object(moor_mpool_t *pool, const opened_t *wanted, uint32_t flags, opened_t **created)
+static moor_status_t open_object(moor_mpool_t *pool, const opened_t *wanted, uint32_t flags,
+                                 opened_t **created)
 {
     opened_t *opened = malloc(sizeof *opened);
     if (!opened)
@@ -136,7 +150,8 @@ static moor_status_t open_object(moor_mpool_t *pool, const opened_t *wanted, uin
         free(opened);
         return fail_no_memory();
     }
-    moor_status_t status = pool->ops.attach(pool->device.context, &opened->ticket, flags, &opened->attachment);
+    moor_status_t status =
+        pool->ops.attach(pool->device.context, &opened->ticket, flags, &opened->attachment);
     if (status) {
         tdelete(opened, &pool->attachments.tree, compare);
         free(opened);
@@ -157,7 +172,8 @@ static moor_status_t get_opened(moor_mpool_t *pool, const parsed_key_t *key, ope
     if ((*opened)->users++ == 0)
         leave_idle_list(&pool->attachments, *opened);
     pool->attachments.users++;
-    moor_status_t status = pool->ops.recheck ? pool->ops.recheck(pool->device.context, &key->ticket) : MOOR_SUCCESS;
+    moor_status_t status =
+        pool->ops.recheck ? pool->ops.recheck(pool->device.context, &key->ticket) : MOOR_SUCCESS;
     if (status)
         put_opened(pool, *opened, false);
     return status;

@@ -46,7 +46,8 @@ static moor_status_t enter(bool with_devices)
         return fail_no_memory();
     }
     hwloc_topology_set_cache_types_filter(fresh, HWLOC_TYPE_FILTER_KEEP_NONE);
-    hwloc_topology_set_io_types_filter(fresh, with_devices ? HWLOC_TYPE_FILTER_KEEP_IMPORTANT : HWLOC_TYPE_FILTER_KEEP_NONE);
+    hwloc_topology_set_io_types_filter(fresh, with_devices ? HWLOC_TYPE_FILTER_KEEP_IMPORTANT
+                                                           : HWLOC_TYPE_FILTER_KEEP_NONE);
     if (hwloc_topology_load(fresh) != 0) {
         moor_fail(MOOR_ERR_NOT_SUPPORTED, "hwloc can't load the machine's topology: %s", strerror(errno));
         hwloc_topology_destroy(fresh);
@@ -78,7 +79,8 @@ moor_status_t topology_node(unsigned number, nodes_t **nodes)
     char usable[128];
     hwloc_bitmap_list_snprintf(usable, sizeof usable, hwloc_topology_get_topology_nodeset(topology));
     base_unlock();
-    return moor_fail(MOOR_ERR_BAD_PARAM, "numa=%u is no node that this process can use; there are: %s", number, usable);
+    return moor_fail(MOOR_ERR_BAD_PARAM, "numa=%u is no node that this process can use; there are: %s",
+                     number, usable);
 }
 
 /* The processor that this thread is on now, or failing that the machine. */
@@ -123,7 +125,8 @@ unsigned topology_distance_to(const char *name)
     hwloc_obj_t common = home_of(name), thread = here();
     while (common && common->parent && !hwloc_bitmap_isincluded(thread->cpuset, common->cpuset))
         common = common->parent;
-    unsigned distance = (unsigned)hwloc_bitmap_weight((common ? common : hwloc_get_root_obj(topology))->cpuset);
+    unsigned distance =
+        (unsigned)hwloc_bitmap_weight((common ? common : hwloc_get_root_obj(topology))->cpuset);
     base_unlock();
     return distance;
 }
@@ -144,7 +147,8 @@ moor_status_t topology_bind(void *base, size_t length, const nodes_t *nodes, boo
     if (status)
         return status;
     int flags = HWLOC_MEMBIND_BYNODESET | (strict ? HWLOC_MEMBIND_STRICT : 0);
-    int error = hwloc_set_area_membind(topology, base, length, nodes, HWLOC_MEMBIND_BIND, flags) == 0 ? 0 : errno;
+    int error =
+        hwloc_set_area_membind(topology, base, length, nodes, HWLOC_MEMBIND_BIND, flags) == 0 ? 0 : errno;
     bool is_everywhere = hwloc_bitmap_isincluded(hwloc_topology_get_topology_nodeset(topology), nodes);
     base_unlock();
     if (error && strict && !is_everywhere) /* containers deny mbind, which on one node is no loss */

@@ -1,4 +1,5 @@
-/* The machine's NUMA nodes and devices, from hwloc. It is loaded on first need. Each call takes the base lock. */
+/* The machine's NUMA nodes and devices, from hwloc. It is loaded on first need. Each call takes the base
+ * lock. */
 #ifndef FRAMEWORK_MPOOL_TOPOLOGY_H
 #define FRAMEWORK_MPOOL_TOPOLOGY_H
 

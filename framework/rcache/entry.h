@@ -33,8 +33,8 @@ enum {
     ENTRY_LEAVING = 1 << 22, /* dead and idle: being unpinned, or waiting for another try */
     ENTRY_PINNED = 1 << 23,
     ENTRY_WATCHED = 1 << 24, /* its side record has watchers */
-ENTRY_OWNED = 1 << 25, /* it pins memory that Moor allocated, and stays until that is freed */
-ENTRY_HIDDEN = 1 << 26, /* READY, but for a checkpoint */
+    ENTRY_OWNED = 1 << 25,   /* it pins memory that Moor allocated, and stays until that is freed */
+    ENTRY_HIDDEN = 1 << 26,  /* READY, but for a checkpoint */
 };
 #define ENTRY_GENERATION (UINT64_C(1) << 28)
 

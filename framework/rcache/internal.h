@@ -43,7 +43,8 @@ static inline void count_pin(rcache_t *cache, const entry_t *entry, bool pinned)
 /* room.c; the first two need the mutex, and may drop it. */
 bool make_room(rcache_t *cache, size_t length);
 
-/* Takes one step towards an exclusive request's range being free. Unless it is, the caller must look again. */
+/* Takes one step towards an exclusive request's range being free. Unless it is, the caller must look again.
+ */
 moor_status_t clear_overlaps(rcache_t *cache, const rcache_request_t *request, bool *look_again);
 
 /* unpins is the cache's count from before the first try. */

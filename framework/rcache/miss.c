@@ -47,8 +47,7 @@ static bool watch(entry_t *entry, const rcache_request_t *request)
 static bool retire_if_redundant(void *context, entry_t *old, uint64_t state)
 {
     const entry_t *entry = context;
-    if (old != entry && (state & ENTRY_READY) && !is_kept(state) &&
-        entry_cache(old) == entry_cache(entry) &&
+    if (old != entry && (state & ENTRY_READY) && !is_kept(state) && entry_cache(old) == entry_cache(entry) &&
         flags_serve(entry_state(entry), (uint32_t)state & ENTRY_FLAGS) &&
         entry_covers(entry, entry_base(old), entry_length(old)))
         invalidate_entry(old, state, 0);
@@ -62,7 +61,8 @@ static void publish(rcache_t *cache, entry_t *entry, const rcache_request_t *req
     uint64_t bits = ENTRY_PINNED | (keep ? 0 : ENTRY_TRANSIENT) | (request->owned ? ENTRY_OWNED : 0) |
                     (request->checked || (request->needs_hooks && memory_hears_late()) ? ENTRY_CHECKED : 0);
     uint64_t state = entry_state(entry), visibility = cached ? ENTRY_READY : ENTRY_DEAD;
-    while (!atomic_compare_exchange_weak(&entry->state, &state, state | bits | (state & ENTRY_DEAD ? 0 : visibility)))
+    while (!atomic_compare_exchange_weak(&entry->state, &state,
+                                         state | bits | (state & ENTRY_DEAD ? 0 : visibility)))
         continue;
     count_pin(cache, entry, true);
     cache->counters.uncached += !cached && !request->owned;
@@ -113,12 +113,14 @@ static moor_status_t complete(rcache_t *cache, entry_t *entry, const rcache_requ
 }
 
 /* Needs the mutex, and may drop it. Success without an entry means that the caller must look again. */
-static moor_status_t make_entry(rcache_t *cache, holder_t *holder, const rcache_request_t *request, entry_t **entry)
+static moor_status_t make_entry(rcache_t *cache, holder_t *holder, const rcache_request_t *request,
+                                entry_t **entry)
 {
     reclaim_dead(cache);
     if (!rcache_is_inherited(cache))
         reclaim_failed(cache, 1);
-    bool counted = is_shareable(cache, request) && !request->owned && make_room(cache, request->pin_length), look_again;
+    bool counted = is_shareable(cache, request) && !request->owned && make_room(cache, request->pin_length),
+         look_again;
     if (rcache_is_inherited(cache))
         return rcache_fail_inherited();
     moor_status_t status = rcache_check_running(cache);
@@ -174,7 +176,8 @@ static moor_status_t serve(rcache_t *cache, const rcache_request_t *request, boo
     entry_t *entry = NULL;
     moor_status_t status = MOOR_SUCCESS;
     while (!status && !entry) {
-        if (!(request->flags & MOOR_REG_CACHE_BYPASS) && !request->owned && (entry = lookup(cache, holder, request)))
+        if (!(request->flags & MOOR_REG_CACHE_BYPASS) && !request->owned &&
+            (entry = lookup(cache, holder, request)))
             status = after_hit(cache, entry, request->flags, may_pin && may_call_device(cache));
         else
             status = may_pin ? miss(cache, holder, request, &entry) : fail_not_found(cache);

@@ -74,7 +74,9 @@ moor_status_t rcache_check_running(const rcache_t *cache)
 {
     if (cache->phase == PHASE_RUNNING)
         return MOOR_SUCCESS;
-    return fail_literal(MOOR_ERR_BUSY, "the pool is at a checkpoint; call moor_mpool_ft_event with CONTINUE or RESTART first");
+    return fail_literal(
+        MOOR_ERR_BUSY,
+        "the pool is at a checkpoint; call moor_mpool_ft_event with CONTINUE or RESTART first");
 }
 
 void rcache_in_child(void)

@@ -18,10 +18,11 @@ typedef struct rcache_request {
     bool needs_hooks;
     bool keep_idle; /* else the last holder unpins it */
     bool checked;   /* the owner's check must pass on each hit */
-bool owned; /* a new entry, outside the limits, that comes without a hold and stays until rcache_disown() */
-bool trusted; /* it is cached even if no hook vouches for it */
-bool exclusive; /* it may overlap no entry whose flags, under exclusive_among, are the same as its own */
-uint32_t exclusive_among;
+    bool owned; /* a new entry, outside the limits, that comes without a hold and stays until rcache_disown()
+                 */
+    bool trusted;   /* it is cached even if no hook vouches for it */
+    bool exclusive; /* it may overlap no entry whose flags, under exclusive_among, are the same as its own */
+    uint32_t exclusive_among;
 } rcache_request_t;
 
 /* What a cache needs of the pool that owns it. Each is called with no lock held. */
@@ -56,7 +57,11 @@ typedef struct entry_list {
     size_t count;
 } entry_list_t;
 
-typedef enum { PHASE_RUNNING, PHASE_CHANGING, PHASE_SUSPENDED } phase_t;
+typedef enum {
+    PHASE_RUNNING,
+    PHASE_CHANGING,
+    PHASE_SUSPENDED
+} phase_t;
 
 struct rcache {
     /* Hits read this line, and only growth of the front table writes it. */
@@ -75,9 +80,9 @@ struct rcache {
     entry_list_t aside;  /* every other entry that is not LEAVING */
     entry_list_t failed; /* LEAVING, but its unpin failed */
     entry_id_t spares;
-_Atomic phase_t phase; /* of a checkpoint */
-    size_t in_use;    /* entries that are not spare */
-    size_t unpinning; /* entries that threads have taken off the lists to unpin */
+    _Atomic phase_t phase; /* of a checkpoint */
+    size_t in_use;         /* entries that are not spare */
+    size_t unpinning;      /* entries that threads have taken off the lists to unpin */
     rcache_counters_t counters;
     uint64_t hits_before;                        /* of earlier caches with this number */
     _Atomic uint64_t find_misses, invalidations; /* these two are counted without it */

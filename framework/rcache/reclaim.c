@@ -46,7 +46,7 @@ static void forget(rcache_t *cache, entry_t *entry)
     uint64_t state = entry_change(entry, 0, (ENTRY_GENERATION - 1) & ~(uint64_t)ENTRY_QUEUED);
     take_off_limits(cache, entry, state);
     if (state & ENTRY_PINNED)
-count_pin(cache, entry, false);
+        count_pin(cache, entry, false);
     if (!(state & ENTRY_QUEUED))
         recycle(cache, entry);
 }
@@ -55,8 +55,8 @@ count_pin(cache, entry, false);
 static bool doom_if_idle(rcache_t *cache, entry_t *entry, entry_list_t *doomed)
 {
     if ((entry_state(entry) & ENTRY_OWNED) || holds_sum(entry) > 0)
-return false;
-if (!(entry_state(entry) & ENTRY_DEAD))
+        return false;
+    if (!(entry_state(entry) & ENTRY_DEAD))
         entry_change(entry, ENTRY_DEAD, ENTRY_READY);
     int64_t holds = holds_sum(entry);
     if (holds > 0)
@@ -224,7 +224,7 @@ moor_status_t rcache_flush(rcache_t *cache)
     memory_sync(MOOR_REPORT_CACHE);
     cache_lock(cache);
     status = reclaim_unkept(cache);
-cache_unlock(cache);
+    cache_unlock(cache);
     return status;
 }
 
@@ -253,7 +253,7 @@ static size_t count_held(entry_list_t *list)
 moor_status_t fail_held(size_t count)
 {
     return moor_fail(MOOR_ERR_BUSY, "%zu of the pool's registrations %s still held; release %s first", count,
-                               count == 1 ? "is" : "are", count == 1 ? "it" : "them");
+                     count == 1 ? "is" : "are", count == 1 ? "it" : "them");
 }
 
 moor_status_t check_idle(rcache_t *cache)
@@ -282,8 +282,8 @@ moor_status_t rcache_empty(rcache_t *cache)
     cache_lock(cache);
     while (!status && cache->in_use) { /* a hook or a last holder may still be busy with an entry */
         status = check_idle(cache);
-if (!status)
-status = reclaim_all(cache, false);
+        if (!status)
+            status = reclaim_all(cache, false);
         if (!status && cache->in_use) {
             cache_unlock(cache);
             os_yield();
@@ -306,7 +306,7 @@ moor_status_t rcache_put_last(entry_t *entry, bool retire)
     moor_status_t status = MOOR_SUCCESS;
     cache_lock(cache);
     retire = retire && !(entry_state(entry) & ENTRY_OWNED);
-uint64_t state = retire ? entry_change(entry, ENTRY_DEAD, ENTRY_READY) : entry_state(entry);
+    uint64_t state = retire ? entry_change(entry, ENTRY_DEAD, ENTRY_READY) : entry_state(entry);
     hold_drop(entry);
     /* A hit that was overtaken also comes here, with an entry that may be anything by now. */
     bool is_due = (state & (ENTRY_LINKED | ENTRY_LEAVING)) == ENTRY_LINKED &&
@@ -325,7 +325,7 @@ void rcache_disown(entry_t *entry, bool now)
     if (!cache_lock_again(cache))
         return;
     entry_change(entry, ENTRY_DEAD, ENTRY_OWNED | ENTRY_READY);
-if (now && may_call_device(cache))
+    if (now && may_call_device(cache))
         reclaim_if_idle(cache, entry);
     else
         invalidate_entry(entry, entry_state(entry), 0);

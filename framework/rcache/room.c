@@ -55,7 +55,8 @@ moor_status_t clear_overlaps(rcache_t *cache, const rcache_request_t *request, b
     uint64_t state = entry_state(entry);
     if ((state & ENTRY_LEAVING) && !cache->unpinning)
         return reclaim_failed(cache, SIZE_MAX);
-    if ((state & ENTRY_LEAVING) || !(state & (ENTRY_PINNED | ENTRY_DEAD))) { /* another thread is at the device */
+    if ((state & ENTRY_LEAVING) ||
+        !(state & (ENTRY_PINNED | ENTRY_DEAD))) { /* another thread is at the device */
         cache_unlock(cache);
         os_yield();
         cache_lock(cache);
@@ -66,8 +67,11 @@ moor_status_t clear_overlaps(rcache_t *cache, const rcache_request_t *request, b
         return MOOR_SUCCESS;
     if (!is_kept(state) && holds_sum(entry) <= 0)
         return reclaim_if_idle(cache, entry);
-    return moor_fail(MOOR_ERR_BUSY, "%zu bytes at %p overlap the %s registration of %zu bytes at %p, and this device's pins can't overlap",
-                     request->length, (void *)request->start, is_kept(state) ? "persistent" : "held", entry_length(entry), (void *)entry_base(entry));
+    return moor_fail(MOOR_ERR_BUSY,
+                     "%zu bytes at %p overlap the %s registration of %zu bytes at %p, and this device's pins "
+                     "can't overlap",
+                     request->length, (void *)request->start, is_kept(state) ? "persistent" : "held",
+                     entry_length(entry), (void *)entry_base(entry));
 }
 
 static moor_status_t fail_device_full(rcache_t *cache, size_t length)
@@ -96,8 +100,7 @@ static bool others_made_room(rcache_t *cache, uint64_t *unpins)
     return changed;
 }
 
-moor_status_t pin_evicting(rcache_t *cache, entry_t *entry, const rcache_request_t *request,
-                                  uint64_t unpins)
+moor_status_t pin_evicting(rcache_t *cache, entry_t *entry, const rcache_request_t *request, uint64_t unpins)
 {
     /* Other threads may refill the cache for ever, while this pin would never fit. */
     enum {
@@ -116,4 +119,3 @@ moor_status_t pin_evicting(rcache_t *cache, entry_t *entry, const rcache_request
             return fail_device_full(cache, request->pin_length);
     }
 }
-

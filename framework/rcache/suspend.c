@@ -49,7 +49,8 @@ static void show(entry_t *entry)
 {
     uint64_t state = entry_state(entry);
     while ((state & ENTRY_HIDDEN) &&
-           !atomic_compare_exchange_weak(&entry->state, &state, (state ^ ENTRY_HIDDEN) | (state & ENTRY_DEAD ? 0 : ENTRY_READY)))
+           !atomic_compare_exchange_weak(&entry->state, &state,
+                                         (state ^ ENTRY_HIDDEN) | (state & ENTRY_DEAD ? 0 : ENTRY_READY)))
         continue;
 }
 
@@ -58,9 +59,11 @@ static moor_status_t set_pinned(rcache_t *cache, entry_t *entry, bool pinned)
     uint64_t state = entry_state(entry);
     if (!(state & ENTRY_PINNED) != pinned || (pinned && (state & (ENTRY_DEAD | ENTRY_OWNED)) == ENTRY_DEAD))
         return MOOR_SUCCESS;
-    rcache_request_t request = {.pin_start = entry_base(entry), .pin_length = entry_length(entry), .flags = state & ENTRY_FLAGS};
+    rcache_request_t request = {
+        .pin_start = entry_base(entry), .pin_length = entry_length(entry), .flags = state & ENTRY_FLAGS};
     cache_unlock(cache);
-    moor_status_t status = pinned ? cache->owner->pin(cache, entry, &request) : cache->owner->unpin(cache, entry);
+    moor_status_t status =
+        pinned ? cache->owner->pin(cache, entry, &request) : cache->owner->unpin(cache, entry);
     if (!cache_lock_again(cache))
         return rcache_fail_inherited();
     cache->counters.unpin_failures += status && !pinned;
@@ -108,7 +111,9 @@ static moor_status_t change(rcache_t *cache, bool suspending, phase_t *phase)
         status = gather(cache, &gathering);
     if (!status) {
         status = (suspending ? suspend : resume)(cache, &gathering);
-        bool runs = suspending ? status && *phase == PHASE_RUNNING && !rcache_is_inherited(cache) && !resume(cache, &gathering) : !status;
+        bool runs = suspending ? status && *phase == PHASE_RUNNING && !rcache_is_inherited(cache) &&
+                                     !resume(cache, &gathering)
+                               : !status;
         *phase = runs ? PHASE_RUNNING : PHASE_SUSPENDED;
     }
     scatter(&gathering);

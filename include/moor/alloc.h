@@ -7,13 +7,13 @@
 /**
  * Allocates a block that is already pinned with these flags.
  *
- * Blocks are carved from large chunks, so most cost no pin, and later registers of them hit. align is 0, for a
- * cache line, or a power of two. reg may be NULL. The registration is borrowed until the block is freed: do not
- * release it. It covers the whole chunk, unless flags has MOOR_REG_CACHE_BYPASS, which gives the block a pin of
- * its own.
+ * Blocks are carved from large chunks, so most cost no pin, and later registers of them hit. align is 0, for
+ * a cache line, or a power of two. reg may be NULL. The registration is borrowed until the block is freed: do
+ * not release it. It covers the whole chunk, unless flags has MOOR_REG_CACHE_BYPASS, which gives the block a
+ * pin of its own.
  */
-MOOR_API moor_status_t moor_mpool_alloc(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags, void **ptr,
-                                        moor_reg_t **reg);
+MOOR_API moor_status_t moor_mpool_alloc(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags,
+                                        void **ptr, moor_reg_t **reg);
 
 /**
  * Resizes the block at *ptr, in place if it can, and keeps its contents, flags and alignment.
@@ -22,7 +22,8 @@ MOOR_API moor_status_t moor_mpool_alloc(moor_mpool_t *pool, size_t size, size_t 
  */
 MOOR_API moor_status_t moor_mpool_realloc(moor_mpool_t *pool, size_t size, void **ptr, moor_reg_t **reg);
 
-/** Frees a block. NULL is ignored; any other pointer that is not a live block of this pool is MOOR_ERR_BAD_PARAM. */
+/** Frees a block. NULL is ignored; any other pointer that is not a live block of this pool is
+ * MOOR_ERR_BAD_PARAM. */
 MOOR_API moor_status_t moor_mpool_free(moor_mpool_t *pool, void *ptr);
 
 /** Gives the start of a pool that is one segment; else NULL. */
@@ -33,8 +34,9 @@ MOOR_API void *moor_mpool_base(const moor_mpool_t *pool);
  *
  * info is a list of pool names, separated by commas, each meaning every live pool of that name. The block is
  * registered with all of them, or the call fails and leaves nothing behind; an unknown name gives
- * MOOR_ERR_NOT_FOUND. With NULL, it is registered with as many MOOR_TRAIT_ALLOC_MEM pools as will take it, maybe
- * none. Later registers of it hit. It outlives those pools, but for one that supplied the memory itself.
+ * MOOR_ERR_NOT_FOUND. With NULL, it is registered with as many MOOR_TRAIT_ALLOC_MEM pools as will take it,
+ * maybe none. Later registers of it hit. It outlives those pools, but for one that supplied the memory
+ * itself.
  */
 MOOR_API moor_status_t moor_mem_alloc(size_t size, uint32_t flags, const char *info, void **ptr);
 
@@ -55,9 +57,11 @@ typedef struct moor_mem_info {
  *
  * It takes no hold on the registration. A range that overlaps a recorded one gives MOOR_ERR_EXISTS.
  */
-MOOR_API moor_status_t moor_mem_insert(void *base, size_t length, moor_mpool_t *pool, moor_reg_t *reg, void *user_data);
+MOOR_API moor_status_t moor_mem_insert(void *base, size_t length, moor_mpool_t *pool, moor_reg_t *reg,
+                                       void *user_data);
 
-/** Finds the recorded range, or the block from moor_mem_alloc(), that has this address; else MOOR_ERR_NOT_FOUND. */
+/** Finds the recorded range, or the block from moor_mem_alloc(), that has this address; else
+ * MOOR_ERR_NOT_FOUND. */
 MOOR_API moor_status_t moor_mem_lookup(const void *addr, moor_mem_info_t *info);
 
 /** Forgets the range that moor_mem_insert() recorded at this base; else MOOR_ERR_NOT_FOUND. */

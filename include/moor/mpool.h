@@ -39,10 +39,11 @@ typedef struct moor_mpool_info {
     uint64_t invalidations;  /* entries whose memory was released */
     uint64_t unpin_failures; /* each is retried */
     uint64_t stale_hits;     /* that mpool_base_verify caught */
-size_t allocated_bytes; /* in live blocks */
-size_t chunk_bytes; /* in the chunks that they are carved from */
-size_t page_size; /* of the newest chunk, or of the first to come; transparent huge pages do not count */
-int numa_node; /* that chunks are placed on; -1 if none or several, or the device's is not looked up yet */
+    size_t allocated_bytes;  /* in live blocks */
+    size_t chunk_bytes;      /* in the chunks that they are carved from */
+    size_t page_size; /* of the newest chunk, or of the first to come; transparent huge pages do not count */
+    int numa_node; /* that chunks are placed on; -1 if none or several, or the device's is not looked up yet
+                    */
 } moor_mpool_info_t;
 
 typedef struct moor_reg_info {
@@ -76,8 +77,8 @@ MOOR_API moor_status_t moor_mpool_create_custom(const char *hints, const moor_mp
 /**
  * Unpins everything, and frees the pool with all its blocks.
  *
- * It gives MOOR_ERR_BUSY while a registration is held or a key is attached. If an unpin fails, the pool stays,
- * without its blocks, and the call can be repeated.
+ * It gives MOOR_ERR_BUSY while a registration is held or a key is attached. If an unpin fails, the pool
+ * stays, without its blocks, and the call can be repeated.
  */
 MOOR_API moor_status_t moor_mpool_destroy(moor_mpool_t *pool);
 
@@ -88,9 +89,9 @@ MOOR_API moor_status_t moor_mpool_query(const moor_mpool_t *pool, moor_mpool_inf
  * Takes a pool through a checkpoint.
  *
  * MOOR_FT_CHECKPOINT leaves nothing pinned, or gives MOOR_ERR_BUSY while a registration is held. Until
- * MOOR_FT_CONTINUE or MOOR_FT_RESTART, register and alloc give MOOR_ERR_BUSY. Those pin allocated and persistent
- * memory again, contents intact, and can be repeated after a failure. Borrowed registrations stay good, but have
- * new handles and keys.
+ * MOOR_FT_CONTINUE or MOOR_FT_RESTART, register and alloc give MOOR_ERR_BUSY. Those pin allocated and
+ * persistent memory again, contents intact, and can be repeated after a failure. Borrowed registrations stay
+ * good, but have new handles and keys.
  */
 MOOR_API moor_status_t moor_mpool_ft_event(moor_mpool_t *pool, moor_ft_state_t state);
 

@@ -18,11 +18,18 @@ typedef struct moor_resource {
 #define MOOR_TRAIT_NO_IDLE 0x04u      /* a pin of the caller's memory goes with its last holder */
 #define MOOR_TRAIT_SHARED_LIMIT 0x08u /* its pools pin from one budget, so each may evict from the others */
 #define MOOR_TRAIT_ALLOC_MEM 0x10u    /* moor_mem_alloc() may use it unasked */
-#define MOOR_TRAIT_NO_OVERLAP 0x20u   /* pins are byte-exact; idle overlaps go first, and a held one is BUSY */
+#define MOOR_TRAIT_NO_OVERLAP                                                    \
+    0x20u /* pins are byte-exact; idle overlaps go first, and a held one is BUSY \
+           */
 
-typedef enum { MOOR_FT_CHECKPOINT, MOOR_FT_CONTINUE, MOOR_FT_RESTART } moor_ft_state_t;
+typedef enum {
+    MOOR_FT_CHECKPOINT,
+    MOOR_FT_CONTINUE,
+    MOOR_FT_RESTART
+} moor_ft_state_t;
 
-/* The framework's services. A device's name is its PCI address ("0000:3b:00.0") or the system's ("mlx5_0"). */
+/* The framework's services. A device's name is its PCI address ("0000:3b:00.0") or the system's ("mlx5_0").
+ */
 typedef struct moor_mpool_core {
     size_t size;
 
@@ -91,9 +98,9 @@ typedef struct moor_mpool_ops {
     moor_status_t (*ft_event)(void *context, moor_ft_state_t state);
 
     /*
-     * For a pool whose allocations are not private memory. map puts new memory, in pages of page_size, over the
-     * range that the framework has set aside, and touches none of it. The framework then binds it to a node, and
-     * reserve commits its space. unmap ends the object; the framework removes the mapping.
+     * For a pool whose allocations are not private memory. map puts new memory, in pages of page_size, over
+     * the range that the framework has set aside, and touches none of it. The framework then binds it to a
+     * node, and reserve commits its space. unmap ends the object; the framework removes the mapping.
      */
     moor_status_t (*map)(void *context, void *base, size_t length, size_t page_size, void **object);
     moor_status_t (*reserve)(void *context, void *object);
@@ -104,7 +111,8 @@ typedef struct moor_mpool_ops {
      * says whether a ticket that is attached already would still open. The last three run one at a time.
      */
     moor_status_t (*export_key)(void *context, void *handle, uint32_t flags, moor_ticket_t *ticket);
-    moor_status_t (*attach)(void *context, const moor_ticket_t *ticket, uint32_t flags, moor_attachment_t *attachment);
+    moor_status_t (*attach)(void *context, const moor_ticket_t *ticket, uint32_t flags,
+                            moor_attachment_t *attachment);
     moor_status_t (*recheck)(void *context, const moor_ticket_t *ticket);
     void (*detach)(void *context, const moor_attachment_t *attachment, bool forked);
 } moor_mpool_ops_t;
