@@ -22,6 +22,7 @@ test_memory_malloc_patch_beside_LDADD = tools/paths/libpaths.la $(LDADD)
 
 # peers.sh makes this where there is a libfabric.a. What its providers need of drivers stays undefined, and uncalled.
 EXTRA_PROGRAMS = %D%/beside_libfabric
+MOSTLYCLEANFILES = $(EXTRA_PROGRAMS)
 test_memory_malloc_patch_beside_libfabric_SOURCES = %D%/beside.c %D%/peer.h %D%/peer_libfabric.c
 test_memory_malloc_patch_beside_libfabric_CPPFLAGS = $(test_memory_malloc_patch_beside_CPPFLAGS)
 test_memory_malloc_patch_beside_libfabric_LDADD = $(test_memory_malloc_patch_beside_LDADD) -l:libfabric.a

@@ -1,5 +1,4 @@
-/* A hooked call behaves as an unhooked one. This file has -fexceptions, so clean-ups need a true unwinding.
- */
+/* A hooked call behaves as an unhooked one. With -fexceptions, as here, clean-ups need unwinding. */
 #include "ear.h"
 
 #include <fcntl.h>
@@ -60,8 +59,7 @@ static void *call_with_clean_up(void *context)
     return NULL;
 }
 
-/* A file that outgrows the limit raises its signal at the system call instruction, in the midst of the hook.
- */
+/* A file that outgrows the limit raises its signal at the system call, in the midst of the hook. */
 static void cancel_inside(void *context)
 {
     pthread_t thread;

@@ -5,7 +5,6 @@ source "${srcdir:?}/test/support/tap.sh"
 
 here=test/memory/malloc-patch
 export MOOR_MCA_memory=malloc-patch UCX_MEM_BISTRO_GRACE_DURATION=0 UCX_WARN_UNUSED_ENV_VARS=n
-[[ $(uname -m) == x86_64 ]] || skip_all "malloc-patch follows other patchers only on x86-64"
 why=$("$here/beside" moor 2>&1)
 [[ $why =~ "through libc"|"host forbids" ]] && skip_all "$why"
 

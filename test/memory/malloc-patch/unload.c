@@ -1,5 +1,4 @@
-/* A thread loads Moor as Python's ctypes would, uses it, unloads it and exits. This is not linked with Moor.
- */
+/* A thread loads Moor as Python's ctypes would, uses it, unloads it and exits. Nothing links with it. */
 #include <moor/moor.h>
 
 #include <dlfcn.h>
