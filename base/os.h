@@ -14,6 +14,9 @@
 /* Gives the kernel's result, which is -errno for a failure. Each architecture has a file for it. */
 long os_syscall(long number, const long args[6]);
 
+/* The largest page that could start at this address. The same files have it. */
+size_t os_largest_page_at(uintptr_t address, size_t page_size);
+
 static inline long os_call(long number, long a, long b, long c, long d)
 {
     return os_syscall(number, (const long[6]){a, b, c, d});

@@ -1,4 +1,4 @@
-/* The system call instruction of aarch64. This file runs in hook context. */
+/* The system call instruction and the huge pages of aarch64. This file runs in hook context. */
 #include "base/os.h"
 
 long os_syscall(long number, const long args[6])
@@ -9,4 +9,15 @@ long os_syscall(long number, const long args[6])
     x0 = a, x1 = b, x2 = c, x3 = d, x4 = e, x5 = f, x8 = number; /* after the loads, as on x86-64 */
     __asm__ volatile("svc 0" : "+r"(x0) : "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5), "r"(x8) : "memory");
     return x0;
+}
+
+/* Besides whole levels of the page table, runs of contiguous entries make huge pages. */
+size_t os_largest_page_at(uintptr_t address, size_t page_size)
+{
+    static const unsigned char of_4k[] = {30, 25, 21, 16, 0}, of_16k[] = {30, 25, 21, 0},
+                               of_64k[] = {34, 29, 21, 0};
+    const unsigned char *bits = page_size == 4096 ? of_4k : page_size == 16384 ? of_16k : of_64k;
+    while (*bits && address % ((size_t)1 << *bits))
+        bits++;
+    return *bits ? (size_t)1 << *bits : page_size;
 }

@@ -1,4 +1,4 @@
-/* The system call instruction of x86-64. This file runs in hook context. */
+/* The system call instruction and the huge pages of x86-64. This file runs in hook context. */
 #include "base/os.h"
 
 long os_syscall(long number, const long args[6])
@@ -11,4 +11,11 @@ long os_syscall(long number, const long args[6])
                      : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
                      : "rcx", "r11", "memory");
     return number;
+}
+
+size_t os_largest_page_at(uintptr_t address, size_t page_size)
+{
+    if (address % (1 << 30) == 0)
+        return 1 << 30;
+    return address % (2 << 20) == 0 ? 2 << 20 : page_size;
 }

@@ -51,16 +51,10 @@ static void report_pages(uintptr_t start, size_t length, uint32_t how)
         memory_report(start, align_up(length, page), how);
 }
 
-/*
- * On hugetlb the kernel rounds some lengths up to the huge page, whose size only the address hints at: each
- * level of the page table has one.
- */
+/* On hugetlb the kernel rounds some lengths up to the huge page, whose size only the address hints at. */
 static size_t huge_length(uintptr_t start, size_t length)
 {
-    size_t page = os_page_size(), entries = page / sizeof(uint64_t), unit = page;
-    for (int level = 0; level < 2 && start % (unit * entries) == 0; level++)
-        unit *= entries;
-    return align_up(length, unit);
+    return align_up(length, os_largest_page_at(start, os_page_size()));
 }
 
 static void before_munmap(moor_call_t *call)

@@ -102,9 +102,8 @@ moor_status_t moor_memory_watch(const void *addr, size_t length)
     moor_status_t status = check_range(addr, length);
     if (status || (status = enter_with_hooks()))
         return status;
-    if (!memory_watch(watch.start, length, &watch.watchers))
-        status = MOOR_ERR_NOT_SUPPORTED;
-    else if (watch.watchers)
+    status = memory_watch(watch.start, length, &watch.watchers);
+    if (!status && watch.watchers)
         status = record_watch(&watch);
     if (status)
         memory_unwatch(watch.start, length, watch.watchers);
@@ -140,10 +139,12 @@ void memory_finalize(void)
 
 void moor_memory_sync(void)
 {
-    memory_sync(MOOR_REPORT_CACHE | MOOR_REPORT_SUBSCRIBERS);
+    /* Another thread's callback may be waiting for this one to end. */
+    memory_sync(MOOR_REPORT_CACHE | (subscribers_are_calling() ? 0 : MOOR_REPORT_SUBSCRIBERS));
 }
 
 void memory_in_child(void)
 {
     subscribers_in_child();
+    stack_in_child();
 }

@@ -33,10 +33,10 @@ size_t memory_subscriber_count(void);
 const char *memory_why_unvouched(void);
 
 /*
- * Watches a range, and tells whether every release of it will be heard; if not, the last error says why.
+ * Watches a range. It fails unless every release of it will be heard: with BUSY if that will soon pass.
  * Either way, pass *watchers to memory_unwatch() later.
  */
-bool memory_watch(uintptr_t start, size_t length, uint8_t *watchers);
+moor_status_t memory_watch(uintptr_t start, size_t length, uint8_t *watchers);
 void memory_unwatch(uintptr_t start, size_t length, uint8_t watchers);
 
 /* Whether a hook hears late, so that a lookup needs memory_sync() first. */

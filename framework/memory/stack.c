@@ -207,6 +207,13 @@ void stack_stop(void)
     started = false;
 }
 
+void stack_in_child(void)
+{
+    for (unsigned i = 0; i < atomic_load(&hook_count); i++)
+        if (hooks[i].ops.in_child)
+            hooks[i].ops.in_child();
+}
+
 void memory_describe(char *buffer, size_t size)
 {
     buffer[0] = '\0';
@@ -226,22 +233,25 @@ const char *memory_why_unvouched(void)
     return why[0] ? why : NULL;
 }
 
-bool memory_watch(uintptr_t start, size_t length, uint8_t *watchers)
+moor_status_t memory_watch(uintptr_t start, size_t length, uint8_t *watchers)
 {
     coverage_t wanted = atomic_load(&coverage);
-    bool vouched = false, refused = false;
+    moor_status_t refusal = MOOR_SUCCESS;
+    bool vouched = false;
     *watchers = 0;
     for (unsigned i = 0; i < atomic_load(&hook_count); i++) {
         const struct hook *hook = &hooks[i];
-        bool watched = !hook->ops.watch || hook->ops.watch((const void *)start, length) == MOOR_SUCCESS;
-        if (watched && hook->ops.unwatch)
+        moor_status_t status = hook->ops.watch ? hook->ops.watch((const void *)start, length) : MOOR_SUCCESS;
+        if (!status && hook->ops.unwatch)
             *watchers |= (uint8_t)(1u << i);
-        vouched |= watched && may_vouch(hook, wanted);
-        refused |= !watched;
+        vouched |= !status && may_vouch(hook, wanted);
+        refusal = status ? status : refusal;
     }
-    if (!vouched && !refused)
+    if (vouched)
+        return MOOR_SUCCESS;
+    if (!refusal)
         fail_literal(MOOR_ERR_NOT_SUPPORTED, why_unvouched[wanted]);
-    return vouched;
+    return refusal == MOOR_ERR_BUSY ? refusal : MOOR_ERR_NOT_SUPPORTED;
 }
 
 void memory_unwatch(uintptr_t start, size_t length, uint8_t watchers)

@@ -4,8 +4,9 @@
 
 #include <stdint.h>
 
-/* Both need the base lock. */
+/* These need the base lock. */
 uint32_t stack_support(void);
 void stack_stop(void);
+void stack_in_child(void);
 
 #endif

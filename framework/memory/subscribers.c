@@ -90,6 +90,11 @@ void subscribers_call(void *buf, size_t length, uint32_t how, bool from_alloc)
     errno = saved_errno;
 }
 
+bool subscribers_are_calling(void)
+{
+    return nesting > 0;
+}
+
 static bool has_pair(size_t slot, moor_release_fn *fn, const void *cbdata)
 {
     return atomic_load(&subscribers[slot].fn) == fn && atomic_load(&subscribers[slot].cbdata) == cbdata;

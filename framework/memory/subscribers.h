@@ -11,6 +11,9 @@ moor_status_t subscribers_add(moor_release_fn *fn, void *cbdata, uint32_t hears)
 moor_status_t subscribers_remove(moor_release_fn *fn, void *cbdata);
 void subscribers_call(void *buf, size_t length, uint32_t how, bool from_alloc);
 
+/* Whether this thread is inside a callback. */
+bool subscribers_are_calling(void);
+
 /* Forgets the callbacks that were running in threads which the child does not have. */
 void subscribers_in_child(void);
 

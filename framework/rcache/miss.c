@@ -53,11 +53,11 @@ static entry_t *create_entry(rcache_t *cache, holder_t *holder, const rcache_req
     return entry;
 }
 
-/* Tells whether the hooks vouch for the entry. Uncached ones are watched too, for moor_reg_is_valid(). */
-static bool watch(entry_t *entry, const rcache_request_t *request)
+/* Fails unless the hooks vouch for the entry. Uncached ones are watched too, for moor_reg_is_valid(). */
+static moor_status_t watch(entry_t *entry, const rcache_request_t *request)
 {
     uint8_t watchers;
-    bool vouched = memory_watch(request->start, request->length, &watchers);
+    moor_status_t status = memory_watch(request->start, request->length, &watchers);
     if (watchers) {
         entry_side_t *side = entry_side(entry);
         atomic_store_explicit(&side->asked_start, request->start, memory_order_relaxed);
@@ -65,7 +65,7 @@ static bool watch(entry_t *entry, const rcache_request_t *request)
         side->watchers = watchers;
         entry_change(entry, ENTRY_WATCHED, 0); /* publishes the range to hide_if_made_for() */
     }
-    return vouched;
+    return status;
 }
 
 static moor_status_t fail_device_full(rcache_t *cache, size_t length)
@@ -156,9 +156,10 @@ static moor_status_t complete(rcache_t *cache, entry_t *entry, const rcache_requ
     uint64_t unpins = cache->counters.unpins;
     moor_status_t status = MOOR_SUCCESS;
     cache_unlock(cache);
-    if (request->needs_hooks && !watch(entry, request) && shareable) {
+    moor_status_t refusal = request->needs_hooks ? watch(entry, request) : MOOR_SUCCESS;
+    if (refusal && shareable) {
         cached = false;
-        status = cache->owner->unvouched(cache);
+        status = refusal == MOOR_ERR_BUSY ? MOOR_SUCCESS : cache->owner->unvouched(cache);
     }
     if (!status)
         status = pin_evicting(cache, entry, request, unpins);

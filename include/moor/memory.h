@@ -52,7 +52,7 @@ MOOR_API moor_status_t moor_memory_unregister_release(moor_release_fn *fn, void 
  * Makes sure that releases of a range are reported.
  *
  * Watches are counted, and end with the memory. It gives MOOR_ERR_NOT_SUPPORTED if no hook can vouch for the
- * range.
+ * range, and MOOR_ERR_BUSY if that is so only while another thread may be releasing it.
  */
 MOOR_API moor_status_t moor_memory_watch(const void *addr, size_t length);
 
@@ -63,7 +63,7 @@ MOOR_API void moor_memory_unwatch(const void *addr, size_t length);
  * Returns once every release that has happened has been delivered.
  *
  * Without MOOR_MEMORY_BEFORE, or with MOOR_MEMORY_RAW, a subscriber calls it before it trusts a lookup of its
- * own. Pools do so by themselves.
+ * own. Pools do so by themselves. In a callback it waits only for the pools to hear.
  */
 MOOR_API void moor_memory_sync(void);
 

@@ -67,13 +67,16 @@ typedef struct moor_memory_ops {
     /*
      * Makes sure that releases of these bytes' pages are reported, or says with moor_fail() why it can't
      * vouch for them. Each success is followed by one unwatch of the same range, even if the memory has gone
-     * and been watched anew. A component without watch vouches for all memory.
+     * and been watched anew. BUSY means "not just now". A component without watch vouches for all memory.
      */
     moor_status_t (*watch)(const void *addr, size_t length);
     void (*unwatch)(const void *addr, size_t length);
 
     /* For a component that hears late: returns once past releases have reached those whom how names. */
     void (*sync)(uint32_t how);
+
+    /* It runs in the child of a fork. A component may not call pthread_atfork(), which can deadlock there. */
+    void (*in_child)(void);
 
     /* Set where the component can't be tested, because the program itself makes the reports. */
     bool believed;

@@ -50,7 +50,8 @@ typedef struct moor_mpool_ops {
     /* Ends the pool. With forked, this is a child's copy: free what is local, and leave the device alone. */
     void (*close)(void *context, bool forked);
 
-    /* For a device that unpins by address: the mapping of this range is gone. It runs in hook context. */
+    /* For a device that unpins by address: the mapping of this range is gone. It runs in hook context,
+     * maybe in a thread of Moor's, and may not release memory or use the program's descriptors. */
     void (*unmapped)(void *context, void *base, size_t length);
 } moor_mpool_ops_t;
 

@@ -189,8 +189,6 @@ static moor_status_t prepare_for_forks(void)
     long size = getpagesize();
     long page = CALL(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     long result = page < 0 ? page : CALL(SYS_madvise, page, size, MADV_WIPEONFORK);
-    if (!result)
-        result = -pthread_atfork(NULL, NULL, close_descriptors);
     if (!result) {
         process = (struct process *)page;
         return MOOR_SUCCESS;
@@ -242,6 +240,7 @@ static const moor_memory_ops_t ops = {
     .watch = watch,
     .unwatch = unwatch,
     .sync = sync_reports,
+    .in_child = close_descriptors,
 };
 
 MOOR_COMPONENT(memory, userfaultfd, "userfaultfd", .version = PACKAGE_VERSION,
