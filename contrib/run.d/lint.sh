@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # jobs is contrib/run's
 # Checks format, clang-tidy and shellcheck, and builds with warnings as errors under gcc and clang.
-need git clang clang-format clang-tidy shellcheck bear libcmocka-dev libucx-dev
+need git clang clang-format clang-tidy shellcheck bear libcmocka-dev libucx-dev libopenmpi-dev libfabric-dev
 
 files() {
 	git ls-files --cached --others --exclude-standard "$@"

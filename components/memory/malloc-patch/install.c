@@ -113,26 +113,33 @@ bool patch_is_stub(const uint8_t *address)
     return code_has(&libc.stubs, address);
 }
 
-static bool map_stubs(target_t *target)
+static bool map_stubs_at(target_t *target, uintptr_t hint)
 {
     const code_t *code = &target->library.code;
-    uintptr_t step = arch_reach / 64, length = STUBS_MAX * arch_stub_size;
-    for (uintptr_t distance = step; distance < arch_reach / 2; distance += step) {
-        long result =
-            patch_core->raw_call(&(moor_call_t){SYS_mmap,
-                                                {(long)(page_floor(code->start) - distance), (long)length,
-                                                 PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1},
-                                                {0}});
-        if (result < 0)
-            return false;
-        uintptr_t stubs = (uintptr_t)result;
-        if (stubs + arch_reach > (uintptr_t)code->end &&
-            stubs + length < (uintptr_t)code->start + arch_reach) {
-            target->stubs = (code_t){"stubs", (uint8_t *)stubs, (uint8_t *)stubs + length};
-            return true;
-        }
-        patch_call(SYS_munmap, result, (long)length, 0);
+    uintptr_t length = STUBS_MAX * arch_stub_size;
+    long result = patch_core->raw_call(&(moor_call_t){
+        SYS_mmap, {(long)hint, (long)length, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1}, {0}});
+    if (result < 0)
+        return false;
+    uintptr_t stubs = (uintptr_t)result;
+    if (stubs + arch_reach > (uintptr_t)code->end && stubs + length < (uintptr_t)code->start + arch_reach) {
+        target->stubs = (code_t){"stubs", (uint8_t *)stubs, (uint8_t *)stubs + length};
+        return true;
     }
+    patch_call(SYS_munmap, result, (long)length, 0);
+    return false;
+}
+
+/* Mappings grow down from the libraries, so one large buffer can take all that is in reach below them. */
+static bool map_stubs(target_t *target)
+{
+    uintptr_t start = page_floor(target->library.code.start), step = (uintptr_t)2 << 20;
+    for (uintptr_t distance = step; distance < arch_reach; distance += step)
+        if (map_stubs_at(target, start - distance))
+            return true;
+    for (uintptr_t distance = step; distance < arch_reach; distance += step)
+        if (map_stubs_at(target, start + distance))
+            return true;
     return false;
 }
 

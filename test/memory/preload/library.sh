@@ -10,9 +10,6 @@ export MOOR_MCA_memory=preload
 if grep -aq '__[atm]san_init' "$library"; then
 	skip_all "the library was built with a sanitizer"
 fi
-if [[ $(readelf -h "$library" | grep Machine) != $(readelf -h "$BASH" | grep Machine) ]]; then
-	skip_all "the library was built for another architecture"
-fi
 
 # with LIBRARIES COMMAND...
 with() {

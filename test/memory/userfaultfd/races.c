@@ -161,8 +161,8 @@ static void a_range_is_refused_while_a_thread_may_be_in_its_madvise(void **state
     moor_status_t beside = moor_memory_watch(pages + PAGE, PAGE);
     race.is_over = true;
     pthread_join(thread, NULL);
-    assert_fails(first, MOOR_ERR_NOT_SUPPORTED, "madvise");
-    assert_fails(second, MOOR_ERR_NOT_SUPPORTED, "madvise");
+    assert_fails(first, MOOR_ERR_BUSY, "madvise");
+    assert_fails(second, MOOR_ERR_BUSY, "madvise");
     assert_ok(beside);
     await(moor_memory_watch(pages, PAGE) == MOOR_SUCCESS);
 }
