@@ -13,7 +13,7 @@ EXTRA_DIST += $(test_scripts) %D%/support/tap.sh
 
 if HAVE_CMOCKA
 check_LTLIBRARIES += %D%/support/libsupport.la
-test_support_libsupport_la_SOURCES = %D%/support/fake.c %D%/support/ring.h %D%/support/support.c %D%/support/support.h
+test_support_libsupport_la_SOURCES = %D%/support/fake.c %D%/support/placed.c %D%/support/ring.h %D%/support/support.c %D%/support/support.h
 test_support_libsupport_la_LDFLAGS =
 check_PROGRAMS += %D%/support/deny
 

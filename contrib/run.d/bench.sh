@@ -3,3 +3,4 @@
 need libucx-dev
 build default
 test/bench/compare build/default/test/bench
+build/default/test/bench/alloc

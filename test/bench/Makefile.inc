@@ -1,5 +1,9 @@
 EXTRA_DIST += %D%/compare
 
+noinst_PROGRAMS += %D%/alloc
+test_bench_alloc_SOURCES = %D%/alloc.c %D%/clock.h
+test_bench_alloc_LDADD = libmoor.la
+
 noinst_PROGRAMS += %D%/hits_moor
 test_bench_hits_moor_SOURCES = %D%/cache.h %D%/hits.c %D%/moor.c
 test_bench_hits_moor_LDADD = libmoor.la

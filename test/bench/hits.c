@@ -1,24 +1,17 @@
 /* hits REGIONS: prints the least time of a hit (register and release), in ns, among that many cached regions.
  */
 #include "cache.h"
+#include "clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
     SLICES = 40,
     LEAST_REQUESTS = 1 << 16
 };
-
-static double now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
 
 /* Regions of 1 to 16 pages, with a page between them. */
 static void lay_out(region_t *regions, size_t count, unsigned *seed)

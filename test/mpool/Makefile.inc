@@ -1,4 +1,4 @@
-test_programs += %D%/host
+test_programs += %D%/alloc %D%/checkpoint %D%/host %D%/keys %D%/mem %D%/memlock %D%/placement
 
 if HAVE_URING
 test_programs += %D%/uring

@@ -81,6 +81,13 @@ char *map_at(void *address, size_t count);
 /* A number from /proc/self/status, such as "VmLck", in bytes. */
 size_t process_bytes(const char *field);
 
+/* The kernel's account of pages. A field is one of /proc/self/smaps, such as "VmFlags:". */
+int node_of(const void *addr);
+bool has_two_nodes(void);
+size_t free_huge_pages(void);
+const char *mapping_field(const void *addr, const char *field);
+size_t page_size_of(const void *addr);
+
 moor_mpool_info_t info_of(const moor_mpool_t *pool);
 moor_reg_info_t reg_info_of(const moor_reg_t *reg);
 
