@@ -14,7 +14,7 @@
 typedef struct symbols {
     const Elf64_Sym *table;
     const char *names;
-    const Elf64_Half *versions;
+    const Elf64_Half *versions; /* if NULL, any version serves */
 } symbols_t;
 
 /* The loader has made these addresses absolute, unless the dynamic section is read-only. */
@@ -59,15 +59,24 @@ static uint32_t search_all(const symbols_t *symbols, const uint32_t *table, cons
     return 0;
 }
 
+static uint32_t search(const struct link_map *object, const symbols_t *symbols, const char *name)
+{
+    const uint32_t *gnu_hash = dynamic_table(object, DT_GNU_HASH);
+    return gnu_hash ? search_gnu_hash(symbols, gnu_hash, name)
+                    : search_all(symbols, dynamic_table(object, DT_HASH), name);
+}
+
 static void *find_in(const struct link_map *object, const char *name)
 {
     symbols_t symbols = {dynamic_table(object, DT_SYMTAB), dynamic_table(object, DT_STRTAB),
                          dynamic_table(object, DT_VERSYM)};
     if (!symbols.table || !symbols.names)
         return NULL;
-    const uint32_t *gnu_hash = dynamic_table(object, DT_GNU_HASH);
-    uint32_t index = gnu_hash ? search_gnu_hash(&symbols, gnu_hash, name)
-                              : search_all(&symbols, dynamic_table(object, DT_HASH), name);
+    uint32_t index = search(object, &symbols, name);
+    if (!index) { /* libc_malloc_debug.so has no default versions, yet the program's malloc is its malloc */
+        symbols.versions = NULL;
+        index = search(object, &symbols, name);
+    }
     if (!index)
         return NULL;
     void *function = (void *)(object->l_addr + symbols.table[index].st_value);

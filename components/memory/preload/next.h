@@ -6,7 +6,7 @@
 
 #define WRAPPER __attribute__((visibility("default")))
 
-/* As dlsym(RTLD_NEXT, name) for a function. */
+/* As dlsym(RTLD_NEXT, name) for a function, but it also finds one that has no default version. */
 void *next_find(const char *name);
 
 static inline void *next_cached(_Atomic(void *) *cache, const char *name)

@@ -19,6 +19,9 @@ enum {
     NR_PROCESS_MADVISE = 440
 };
 void *__sbrk(intptr_t increment);
+__typeof__(mmap) __mmap; /* glibc's other libraries use these three, as for the heap of MALLOC_CHECK_ */
+__typeof__(munmap) __munmap;
+__typeof__(madvise) __madvise;
 ssize_t process_madvise(int pidfd, const struct iovec *ranges, size_t count, int advice, unsigned flags);
 
 preload_t preload_shared = {PRELOAD_VERSION, .find_next = next_find, .may_be_thread_stack = threads_may_own};
@@ -74,11 +77,26 @@ WRAPPER void *mmap64(void *addr, size_t length, int access, int flags, int fd, o
     return map(NEXT(mmap64), addr, length, access, flags, fd, offset);
 }
 
-WRAPPER int munmap(void *addr, size_t length)
+WRAPPER void *__mmap(void *addr, size_t length, int access, int flags, int fd, off_t offset)
+{
+    return map(NEXT(__mmap), addr, length, access, flags, fd, offset);
+}
+
+static int unmap(__typeof__(munmap) *next, void *addr, size_t length)
 {
     wrapped_t call = WRAPPED(SYS_munmap, (long)addr, (long)length);
     begin(&call);
-    return (int)end(&call, NEXT(munmap)(addr, length));
+    return (int)end(&call, next(addr, length));
+}
+
+WRAPPER int munmap(void *addr, size_t length)
+{
+    return unmap(NEXT(munmap), addr, length);
+}
+
+WRAPPER int __munmap(void *addr, size_t length)
+{
+    return unmap(NEXT(__munmap), addr, length);
 }
 
 WRAPPER void *mremap(void *addr, size_t length, size_t new_length, int flags, ...)
@@ -92,11 +110,21 @@ WRAPPER void *mremap(void *addr, size_t length, size_t new_length, int flags, ..
     return (void *)end(&call, (long)NEXT(mremap)(addr, length, new_length, flags, target));
 }
 
-WRAPPER int madvise(void *addr, size_t length, int advice)
+static int advise(__typeof__(madvise) *next, void *addr, size_t length, int advice)
 {
     wrapped_t call = WRAPPED(SYS_madvise, (long)addr, (long)length, advice);
     begin(&call);
-    return (int)end(&call, NEXT(madvise)(addr, length, advice));
+    return (int)end(&call, next(addr, length, advice));
+}
+
+WRAPPER int madvise(void *addr, size_t length, int advice)
+{
+    return advise(NEXT(madvise), addr, length, advice);
+}
+
+WRAPPER int __madvise(void *addr, size_t length, int advice)
+{
+    return advise(NEXT(__madvise), addr, length, advice);
 }
 
 /* glibc ignores POSIX_MADV_DONTNEED, passes all other advice on, and returns the error. */

@@ -36,6 +36,7 @@ static thread_stack_t stacks[STACKS_MAX];
 static launch_t launches[STACKS_MAX];
 static atomic_size_t slots_used;
 static atomic_bool has_lost_track;
+static _Atomic pid_t listed_process;
 
 static pthread_key_t exit_key;
 static _Thread_local thread_stack_t *own_stack;
@@ -56,16 +57,27 @@ static void at_thread_exit(void *stack)
     give_back(stack);
 }
 
-static void in_child(void)
+/* It acts once in each child: an earlier fork handler may have started a thread, whose slot must stay. */
+static void forget_parents_threads(void)
 {
+    pid_t self = getpid();
+    if (atomic_exchange(&listed_process, self) == self)
+        return;
     for (size_t i = 0; i < atomic_load(&slots_used); i++)
         if (&stacks[i] != own_stack)
             give_back(&stacks[i]);
 }
 
+/* Later, the caller might be a fork handler, or hold a lock that one needs. A failure only refuses more. */
+static __attribute__((constructor)) void handle_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_parents_threads);
+}
+
 static void prepare(void)
 {
-    if (pthread_key_create(&exit_key, at_thread_exit) != 0 || pthread_atfork(NULL, NULL, in_child) != 0)
+    atomic_store(&listed_process, getpid());
+    if (pthread_key_create(&exit_key, at_thread_exit) != 0)
         atomic_store(&has_lost_track, true);
 }
 
@@ -73,6 +85,7 @@ static thread_stack_t *claim(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare);
+    forget_parents_threads();
     for (size_t i = 0; i < STACKS_MAX && !atomic_load(&has_lost_track); i++) {
         uintptr_t end = atomic_load(&stacks[i].end);
         if (end || !atomic_compare_exchange_strong(&stacks[i].end, &end, CLAIMED))
@@ -120,14 +133,15 @@ static launch_t *plan_launch(void (*routine)(void), void *argument)
     return launch;
 }
 
-/* thread is NULL if none was created. */
-static void finish_launch(launch_t *launch, const pthread_t *thread)
+/* thread is NULL if none was created. The caller's variable is only written, since others may share it. */
+static void finish_launch(launch_t *launch, const pthread_t *thread, pthread_t *callers)
 {
     thread_stack_t *stack = &stacks[launch - launches];
     if (!thread) {
         give_back(stack);
         return;
     }
+    *callers = *thread;
     measure(stack, *thread);
     sem_post(&launch->measured);
 }
@@ -165,8 +179,9 @@ WRAPPER int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, 
     launch_t *launch = plan_launch((void (*)(void))routine, argument);
     if (!launch)
         return NEXT(pthread_create)(thread, attributes, routine, argument);
-    int error = NEXT(pthread_create)(thread, attributes, run_posix_thread, launch);
-    finish_launch(launch, error ? NULL : thread);
+    pthread_t created;
+    int error = NEXT(pthread_create)(&created, attributes, run_posix_thread, launch);
+    finish_launch(launch, error ? NULL : &created, thread);
     return error;
 }
 
@@ -175,8 +190,9 @@ WRAPPER int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
     launch_t *launch = plan_launch((void (*)(void))routine, argument);
     if (!launch)
         return NEXT(thrd_create)(thread, routine, argument);
-    int result = NEXT(thrd_create)(thread, run_c11_thread, launch);
-    finish_launch(launch, result == thrd_success ? thread : NULL);
+    thrd_t created;
+    int result = NEXT(thrd_create)(&created, run_c11_thread, launch);
+    finish_launch(launch, result == thrd_success ? &created : NULL, thread);
     return result;
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -29,6 +29,12 @@ for allocator in libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so.2; do
 done
 unset MOOR_MCA_mca_base_verbose
 
+# Its functions have no default version, and it releases by libc's private names.
+if can_preload libc_malloc_debug.so.0; then
+	MALLOC_CHECK_=3 passes before_malloc_debug "$library libc_malloc_debug.so.0" churn
+	MALLOC_CHECK_=3 passes after_malloc_debug "libc_malloc_debug.so.0 $library" churn
+fi
+
 # declines NAME REASON LIBRARIES
 declines() {
 	expect_status 1 "$1" "$2" with "$3" ./moor_info --check

@@ -154,6 +154,69 @@ static void it_forgets_a_stack_after_exit_and_after_fork(void **state)
     munmap(stack, count * PAGE);
 }
 
+static bool restarts_in_child;
+static pthread_t restarted;
+
+/* As a fork handler, it runs before the library's own. */
+static void restart_thread(void)
+{
+    if (restarts_in_child)
+        require(pthread_create(&restarted, NULL, show_posix, NULL) == 0);
+}
+
+static void judge_restarted(void *context)
+{
+    sem_wait(&show.shown);
+    require(!is_vouched(show.stack));
+    sem_post(&show.judged);
+    pthread_join(restarted, NULL);
+}
+
+static void it_refuses_the_stack_of_a_thread_that_a_fork_handler_started(void **state)
+{
+    restarts_in_child = true;
+    int status = run_in_child(judge_restarted, NULL);
+    restarts_in_child = false;
+    assert_int_equal(status, 0);
+}
+
+enum {
+    CREATORS = 4,
+    CREATIONS = 1000
+};
+static atomic_int stacks_vouched;
+
+static void *judge_self(void *context)
+{
+    char local = 0;
+    stacks_vouched += is_vouched(&local);
+    sem_post(context);
+    return NULL;
+}
+
+static void *create_detached(void *context)
+{
+    static pthread_t ignored;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    for (int i = 0; i < CREATIONS; i++) {
+        require(pthread_create(&ignored, &attributes, judge_self, context) == 0);
+        sem_wait(context);
+    }
+    return NULL;
+}
+
+static void creators_may_share_an_id_that_they_never_read(void **state)
+{
+    pthread_t creators[CREATORS];
+    for (int i = 0; i < CREATORS; i++)
+        assert_int_equal(pthread_create(&creators[i], NULL, create_detached, &show.shown), 0);
+    for (int i = 0; i < CREATORS; i++)
+        pthread_join(creators[i], NULL);
+    assert_int_equal(stacks_vouched, 0);
+}
+
 static void *note_start(void *started)
 {
     *(bool *)started = true;
@@ -186,6 +249,13 @@ static void a_failed_start_gives_its_error_and_leaves_nothing(void **state)
     assert_true(is_vouched(&show));
 }
 
+/* It runs before any library's constructor. */
+static void install_fork_handler(void)
+{
+    pthread_atfork(NULL, NULL, restart_thread);
+}
+__attribute__((section(".preinit_array"), used)) static void (*const preinit)(void) = install_fork_handler;
+
 int main(void)
 {
     sem_init(&show.shown, 0, 0);
@@ -198,8 +268,10 @@ int main(void)
         TEST(it_refuses_a_stack_while_its_destructors_run),
         TEST(it_refuses_the_stack_of_a_thread_that_libc_started),
         TEST(it_forgets_a_stack_after_exit_and_after_fork),
+        TEST(it_refuses_the_stack_of_a_thread_that_a_fork_handler_started),
         TEST(a_thread_that_is_cancelled_at_once_still_starts),
         TEST(a_failed_start_gives_its_error_and_leaves_nothing),
+        TEST(creators_may_share_an_id_that_they_never_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
