@@ -44,11 +44,15 @@ include components/memory/external/Makefile.inc
 include components/memory/malloc-patch/Makefile.inc
 include components/memory/preload/Makefile.inc
 include components/memory/userfaultfd/Makefile.inc
+include components/mpool/cuda/Makefile.inc
 include components/mpool/host/Makefile.inc
+include components/mpool/shm/Makefile.inc
 include components/mpool/rdma/Makefile.inc
 include components/mpool/uring/Makefile.inc
 include tools/Makefile.inc
 include contrib/Makefile.inc
+include contrib/examples/cuda/Makefile.inc
+include contrib/examples/shm/Makefile.inc
 include test/Makefile.inc
 
 # The library looks for plugins beside itself, so the build tree gets the shape of an installed one.

@@ -38,6 +38,8 @@ MOOR_ROW([memory/userfaultfd], [yes])
 MOOR_ROW([memory/external], [yes])
 MOOR_PACKAGE([RDMA], [rdma], [libibverbs], [libibverbs-dev], [mpool/rdma])
 MOOR_PACKAGE([URING], [uring], [liburing >= 2.3], [liburing-dev], [mpool/uring])
+MOOR_CUDA
+MOOR_ROW([mpool/shm], [yes])
 MOOR_ROW([mpool/host], [yes])
 MOOR_PACKAGE([CMOCKA], [cmocka], [cmocka], [libcmocka-dev], [tests])
 MOOR_PACKAGE([UCX], [ucx], [ucx-ucs], [libucx-dev], [tests beside UCX])

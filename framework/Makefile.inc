@@ -9,9 +9,9 @@ libmoor_la_SOURCES += \
 
 libmoor_la_SOURCES += \
 	%D%/mpool/alloc.c %D%/mpool/choose.c %D%/mpool/chunks.c %D%/mpool/chunks.h %D%/mpool/device.c \
-	%D%/mpool/key.c %D%/mpool/key.h %D%/mpool/mem.c %D%/mpool/mpool.h %D%/mpool/own.c \
-	%D%/mpool/placement.c %D%/mpool/placement.h %D%/mpool/pool.c %D%/mpool/pool.h %D%/mpool/query.c \
-	%D%/mpool/register.c %D%/mpool/remote.c %D%/mpool/topology.c %D%/mpool/topology.h \
+	%D%/mpool/gpu.c %D%/mpool/gpu.h %D%/mpool/key.c %D%/mpool/key.h %D%/mpool/mem.c %D%/mpool/mpool.h \
+	%D%/mpool/own.c %D%/mpool/placement.c %D%/mpool/placement.h %D%/mpool/pool.c %D%/mpool/pool.h \
+	%D%/mpool/query.c %D%/mpool/register.c %D%/mpool/remote.c %D%/mpool/topology.c %D%/mpool/topology.h \
 	%D%/mpool/verify.c %D%/mpool/verify.h
 
 libmoor_la_SOURCES += \

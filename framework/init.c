@@ -89,14 +89,14 @@ moor_status_t moor_init(void)
 
 static moor_status_t stop(void)
 {
-    size_t pools = 0, subscribers = memory_subscriber_count();
-    for (const moor_mpool_t *pool = mpool_next(NULL); pool; pool = mpool_next(pool))
-        pools++;
+    size_t pools = mpool_count(), subscribers = memory_subscriber_count();
     if (pools || subscribers)
         return moor_fail(MOOR_ERR_BUSY,
                          "Moor is still in use (pools: %zu, subscribers: %zu); end those first", pools,
                          subscribers);
-    mpool_finalize();
+    moor_status_t status = mpool_finalize();
+    if (status)
+        return status;
     memory_finalize();
     plugins_forget();
     base_set_running(false);

@@ -217,7 +217,7 @@ moor_status_t moor_mpool_realloc(moor_mpool_t *pool, size_t size, void **ptr, mo
     status = moor_mpool_alloc(pool, size, (size_t)1 << (old.tag >> TAG_ALIGN_SHIFT), flags_of(&old), &moved,
                               &moved_reg);
     if (!status)
-        status = pool_copy(moved, *ptr, size < old.length ? size : old.length, flags_of(&old));
+        status = pool_copy(pool, moved, *ptr, size < old.length ? size : old.length, flags_of(&old));
     moor_mpool_free(pool, status ? moved : *ptr);
     if (status)
         return status;

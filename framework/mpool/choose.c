@@ -14,7 +14,8 @@ static const moor_param_t params[] = {
      "never",
      .keywords = "auto,on,off"},
     {"max_bytes", MOOR_PARAM_SIZE, "auto", 4,
-     "The most bytes that a pool caches; auto is three quarters of the locked-memory limit",
+     "The most bytes that a pool caches; auto is three quarters of the locked-memory limit, for host memory "
+     "only",
      .keywords = "auto"},
     {"max_count", MOOR_PARAM_INT, "auto", 4,
      "The most entries that a pool caches; auto is the device's limit", .keywords = "auto,unlimited"},

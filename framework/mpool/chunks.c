@@ -15,7 +15,7 @@ struct superseded {
     entry_t *pin;
 };
 
-static void chunk_free(moor_mpool_t *pool, chunk_t *chunk)
+static void chunk_free(chunk_t *chunk)
 {
     for (size_t flags = 0; flags < COUNT_OF(chunk->pins); flags++)
         if (chunk->pins[flags])
@@ -24,7 +24,7 @@ static void chunk_free(moor_mpool_t *pool, chunk_t *chunk)
         chunk->superseded = old->next;
         rcache_disown(old->pin, true);
     }
-    pool_unmap(pool, &chunk->segment);
+    pool_unmap(&chunk->segment);
     free(chunk);
 }
 
@@ -45,7 +45,7 @@ static moor_status_t chunk_create(moor_mpool_t *pool, size_t length, size_t alig
             pool_own(pool, &chunk->segment, flags & MOOR_REG_CACHE_BYPASS ? length : chunk->segment.length,
                      flags, &chunk->pins[flags & PIN_FLAGS]);
     if (status)
-        chunk_free(pool, chunk);
+        chunk_free(chunk);
     else
         *created = chunk;
     return status;
@@ -72,7 +72,7 @@ static arena_t *arena_for(chunks_t *chunks, uint32_t flags)
     if (*link)
         return *link;
     arena_t *arena = calloc(1, sizeof *arena);
-    if (!arena || !range_init(&arena->range, BLOCK_UNIT)) {
+    if (!arena || !range_init(&arena->range, flags & MOOR_REG_GPU_MEMORY ? GPU_ALIGNMENT : BLOCK_UNIT)) {
         free(arena);
         return NULL;
     }
@@ -114,7 +114,7 @@ moor_status_t chunks_grow(moor_mpool_t *pool, size_t size, size_t align, uint32_
     if (status || chunk_add(chunks, *chunk, flags))
         return status;
     latch_unlock(&chunks->latch);
-    chunk_free(pool, *chunk);
+    chunk_free(*chunk);
     latch_lock(&chunks->latch);
     return fail_no_memory();
 }
@@ -129,7 +129,7 @@ void chunks_shrink(moor_mpool_t *pool, chunk_t *chunk)
     chunks->chunk_bytes -= chunk->segment.length;
     chunks->empty_bytes -= chunk->segment.length;
     latch_unlock(&chunks->latch);
-    chunk_free(pool, chunk);
+    chunk_free(chunk);
     latch_lock(&chunks->latch);
 }
 
@@ -213,7 +213,7 @@ void chunks_destroy(moor_mpool_t *pool)
     latch_unlock(&chunks->latch);
     for (chunk_t *next; old.list; old.list = next) {
         next = old.list->next;
-        chunk_free(pool, old.list);
+        chunk_free(old.list);
     }
     for (arena_t *next; old.arenas; old.arenas = next) {
         next = old.arenas->next;

@@ -1,16 +1,17 @@
 /* Stands between a pool's cache and its device: calls the ops, and words their failures. */
 #include "base/error.h"
-#include "framework/mpool/pool.h"
+#include "framework/mpool/gpu.h"
 #include "framework/mpool/verify.h"
 
 #include <stdlib.h>
 
 static atomic_flag has_warned = ATOMIC_FLAG_INIT;
 
-void mpool_finalize(void)
+moor_status_t mpool_finalize(void)
 {
     atomic_flag_clear(&has_warned);
     topology_unload();
+    return gpu_finalize();
 }
 
 static moor_status_t explain(const moor_mpool_t *pool, const char *verb, const entry_t *entry,
@@ -23,15 +24,18 @@ static moor_status_t explain(const moor_mpool_t *pool, const char *verb, const e
                      error_since(serial, status));
 }
 
-static moor_status_t pin(rcache_t *cache, entry_t *entry, const rcache_request_t *request)
+static moor_status_t pin(rcache_t *cache, entry_t *entry)
 {
-    const moor_mpool_t *pool = pool_of(cache);
+    moor_mpool_t *pool = pool_of(cache);
+    uint32_t flags = entry_state(entry) & ENTRY_FLAGS;
     unsigned serial = error_serial();
     entry->handle = NULL;
-    moor_status_t status = pool->ops.pin(pool->device.context, (void *)request->pin_start,
-                                         request->pin_length, request->flags & PIN_FLAGS, &entry->handle);
+    moor_status_t status = flags & GPU_FLAGS
+                               ? gpu_pin(pool, entry, flags)
+                               : pool->ops.pin(pool->device.context, (void *)entry_base(entry),
+                                               entry_length(entry), flags & PIN_FLAGS, &entry->handle);
     if (!status && pool->verifies)
-        entry_side(entry)->extra = verify_read_frames(request->pin_start, request->pin_length);
+        entry_side(entry)->frames = verify_read_frames(entry_base(entry), entry_length(entry));
     return explain(pool, "pin", entry, status, serial);
 }
 
@@ -41,15 +45,23 @@ static moor_status_t unpin(rcache_t *cache, entry_t *entry)
     unsigned serial = error_serial();
     moor_status_t status =
         pool->ops.unpin(pool->device.context, (void *)entry_base(entry), entry_length(entry), entry->handle);
-    if (!status && pool->verifies)
-        free(entry_side(entry)->extra);
-    return explain(pool, "unpin", entry, status, serial);
+    if (status)
+        return explain(pool, "unpin", entry, status, serial);
+    if (pool->verifies)
+        free(entry_side(entry)->frames);
+    gpu_after_unpin(entry, entry_state(entry) & ENTRY_FLAGS);
+    return MOOR_SUCCESS;
+}
+
+static bool is_current(rcache_t *cache, entry_t *entry)
+{
+    return gpu_is_current(pool_of(cache), entry);
 }
 
 static bool check(rcache_t *cache, entry_t *entry)
 {
     moor_mpool_t *pool = pool_of(cache);
-    const uint64_t *frames = pool->verifies ? entry_side(entry)->extra : NULL;
+    const uint64_t *frames = pool->verifies ? entry_side(entry)->frames : NULL;
     uintptr_t changed = frames ? verify_first_change(entry_base(entry), entry_length(entry), frames) : 0;
     if (changed && !(entry_state(entry) & ENTRY_STALE)) { /* else a hook has heard of it meanwhile */
         atomic_fetch_add_explicit(&pool->stale_hits, 1, memory_order_relaxed);
@@ -89,4 +101,4 @@ static bool evict_elsewhere(rcache_t *cache, size_t bytes)
     return progress;
 }
 
-const rcache_owner_t pool_cache_owner = {pin, unpin, check, unvouched, evict_elsewhere};
+const rcache_owner_t pool_cache_owner = {pin, unpin, check, is_current, unvouched, evict_elsewhere};

@@ -18,8 +18,7 @@ typedef struct record {
     uintptr_t start;
     size_t length;
     void *user_data;
-    segment_t segment;    /* with no base for the caller's own range, which has one share that is not ours */
-    moor_mpool_t *source; /* whose ops mapped the segment, if any did */
+    segment_t segment; /* with no base for the caller's own range, which has one share that is not ours */
     struct record *next, **link;
     size_t share_count;
     share_t shares[];
@@ -103,14 +102,14 @@ static void dispose(record_t *record)
         if (record->shares[i].pin)
             rcache_disown(record->shares[i].pin, true);
     if (record->segment.base)
-        pool_unmap(record->source, &record->segment);
+        pool_unmap(&record->segment);
     end_visits(record);
     free(record);
 }
 
 static bool is_wanted(const moor_mpool_t *pool, const char *info)
 {
-    if (pool->closing || rcache_is_inherited(&pool->cache))
+    if (pool->closing || pool->is_internal || rcache_is_inherited(&pool->cache))
         return false;
     return info ? list_position(info, span_of(pool->name)) >= 0 : pool_has(pool, MOOR_TRAIT_ALLOC_MEM);
 }
@@ -122,6 +121,8 @@ static moor_status_t check_name(span_t name)
     for (const moor_mpool_t *pool = NULL; (pool = mpool_next(pool));) {
         if (name_is(name, pool->name) && is_wanted(pool, pool->name))
             return MOOR_SUCCESS;
+        if (pool->is_internal)
+            continue;
         inherited |= name_is(name, pool->name) && !pool->closing;
         text_append(names, sizeof names, "%s%s", names[0] ? ", " : "", pool->name);
     }
@@ -161,7 +162,8 @@ static moor_status_t map_block(record_t *record, size_t size, uint32_t flags, bo
 {
     moor_mpool_t *pool = record->share_count ? record->shares[0].pool : NULL;
     for (size_t i = record->share_count; i-- > 0;)
-        if (record->shares[i].pool->ops.map)
+        if (flags & MOOR_REG_GPU_MEMORY ? record->shares[i].pool->ops.identify != NULL
+                                        : record->shares[i].pool->ops.map != NULL)
             pool = record->shares[i].pool;
     segment_t segment;
     moor_status_t status = pool_map(pool, size, 0, flags, &segment);
@@ -170,7 +172,6 @@ static moor_status_t map_block(record_t *record, size_t size, uint32_t flags, bo
     if (status)
         return status;
     record->segment = segment;
-    record->source = pool && segment.ops == &pool->ops ? pool : NULL;
     record->start = (uintptr_t)segment.base;
     record->length = size;
     return MOOR_SUCCESS;
@@ -270,7 +271,7 @@ moor_status_t moor_mem_remove(void *base)
 moor_status_t mem_check_unused(const moor_mpool_t *pool)
 {
     for (const record_t *record = records; record; record = record->next)
-        if (record->source == pool)
+        if (record->segment.source == pool)
             return moor_fail(MOOR_ERR_BUSY, "the pool supplied the block at %p; call moor_mem_free first",
                              record->segment.base);
     return MOOR_SUCCESS;

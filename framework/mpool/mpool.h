@@ -12,7 +12,10 @@ void mpool_survey(void);
 /* The live pools, oldest first; NULL starts and ends the walk. */
 moor_mpool_t *mpool_next(const moor_mpool_t *pool);
 
-void mpool_finalize(void);
+/* The pools that the program has created and not destroyed. */
+size_t mpool_count(void);
+
+moor_status_t mpool_finalize(void);
 
 void mpool_before_fork(void);
 void mpool_after_fork(bool child);

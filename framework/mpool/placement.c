@@ -6,7 +6,7 @@
 #include "base/lock.h"
 #include "base/os.h"
 #include "base/value.h"
-#include "framework/rcache/rcache.h"
+#include "framework/mpool/pool.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -118,18 +118,19 @@ static moor_status_t map_private(const segment_t *segment, placement_t *placemen
 
 static moor_status_t map_shared(segment_t *segment, placement_t *placement)
 {
-    const moor_mpool_ops_t *ops = segment->ops;
+    const moor_mpool_ops_t *ops = &segment->source->ops;
+    void *context = segment->source->device.context;
     moor_status_t status =
-        ops->map(segment->context, segment->base, segment->length, placement->page_size, &segment->object);
+        ops->map(context, segment->base, segment->length, placement->page_size, &segment->object);
     if (status)
         return status;
     status = bind_to_node(segment, placement);
     if (!status && placement->page_size != os_page_size())
         status = touch_huge_pages(segment, placement->page_size);
     if (!status && ops->reserve)
-        status = ops->reserve(segment->context, segment->object);
+        status = ops->reserve(context, segment->object);
     if (status && ops->unmap)
-        ops->unmap(segment->context, segment->object, false);
+        ops->unmap(context, segment->object, false);
     return status;
 }
 
@@ -171,17 +172,16 @@ moor_status_t segment_map(segment_t *segment, placement_t *placement, size_t ali
     if (!segment->base)
         return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "there is no address space for %zu bytes", asked);
     moor_status_t status =
-        segment->ops ? map_shared(segment, placement) : map_private_or_fall_back(segment, placement);
+        segment->source ? map_shared(segment, placement) : map_private_or_fall_back(segment, placement);
     if (status)
         munmap(segment->base, segment->length);
     return status;
 }
 
-void segment_unmap(const segment_t *segment, bool forked)
+void segment_unmap(const segment_t *segment)
 {
-    /* Pools may cache Moor's own memory without hooks. */
-    rcache_invalidate(NULL, (uintptr_t)segment->base, (uintptr_t)segment->base + segment->length);
-    if (segment->ops && segment->ops->unmap)
-        segment->ops->unmap(segment->context, segment->object, forked);
+    const moor_mpool_t *source = segment->source;
+    if (source && source->ops.unmap)
+        source->ops.unmap(source->device.context, segment->object, rcache_is_inherited(&source->cache));
     munmap(segment->base, segment->length);
 }

@@ -44,17 +44,17 @@ int placement_node(const placement_t *placement);
 typedef struct segment {
     void *base;
     size_t length;
-    const moor_mpool_ops_t *ops; /* that mapped it; NULL for private memory */
-    void *context, *object;
-    bool may_shrink; /* under us, as a file can */
+    moor_mpool_t *source; /* whose ops made it; NULL for private memory */
+    void *object;
+    bool on_gpu;
 } segment_t;
 
 /*
- * Maps at least segment->length bytes, through segment->ops if that is set. If segment->base is set, that
+ * Maps at least segment->length bytes, through segment->source if that is set. If segment->base is set, that
  * range has been set aside by segment_set_aside(); after a failure it is gone. align is 0 or a power of two.
  */
 moor_status_t segment_map(segment_t *segment, placement_t *placement, size_t align);
-void segment_unmap(const segment_t *segment, bool forked);
+void segment_unmap(const segment_t *segment);
 
 /* Takes address space, at wanted if that is not NULL, and never over a mapping. Gives NULL if it can't. */
 void *segment_set_aside(void *wanted, size_t length, size_t align);

@@ -27,6 +27,14 @@ moor_mpool_t *mpool_next(const moor_mpool_t *pool)
     return pool ? pool->next : pools;
 }
 
+size_t mpool_count(void)
+{
+    size_t count = 0;
+    for (const moor_mpool_t *pool = pools; pool; pool = pool->next)
+        count += !pool->is_internal;
+    return count;
+}
+
 moor_mpool_t *pool_visit_next(moor_mpool_t *pool)
 {
     base_lock();
@@ -89,6 +97,7 @@ static void set_limits(moor_mpool_t *pool, const moor_config_t *config)
     size_t count = limit_from(config, "max_count", SIZE_MAX);
     pool->cache.max_bytes =
         limit_from(config, "max_bytes", lockable == SIZE_MAX ? lockable : lockable / 4 * 3);
+    pool->cache.limits_host_bytes_only = strcmp(moor_config_text(config, "max_bytes"), "auto") == 0;
     pool->cache.max_count = count < pool->device.max_count ? count : pool->device.max_count;
     if (pool->mode == CACHE_OFF)
         pool->cache.max_count = 0;

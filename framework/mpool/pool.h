@@ -13,6 +13,10 @@ typedef enum {
     CACHE_OFF
 } cache_mode_t;
 
+enum {
+    GPU_ALIGNMENT = 256
+};
+
 typedef struct attachments {
     void *tree; /* of the objects that are open */
     struct opened *newest_idle, *oldest_idle;
@@ -37,6 +41,7 @@ struct moor_mpool {
     attachments_t attachments;
     moor_mpool_t *next;
     unsigned visitors; /* threads that found it in the list of pools, and keep it from being destroyed */
+    bool is_internal;  /* the framework opened it for itself */
     bool closing;      /* it takes no more of those */
 };
 
@@ -79,15 +84,15 @@ extern const rcache_owner_t pool_cache_owner;
 
 /* register.c */
 moor_status_t check_flags(uint32_t flags);
-moor_status_t pool_make_request(const moor_mpool_t *pool, const void *addr, size_t length, uint32_t flags,
+moor_status_t pool_make_request(moor_mpool_t *pool, const void *addr, size_t length, uint32_t flags,
                                 rcache_request_t *request);
 
 /* own.c. Without a pool, memory is private and lies anywhere. */
 moor_status_t pool_map(moor_mpool_t *pool, size_t length, size_t align, uint32_t flags, segment_t *segment);
-void pool_unmap(moor_mpool_t *pool, const segment_t *segment);
+void pool_unmap(const segment_t *segment);
 moor_status_t pool_own(moor_mpool_t *pool, const segment_t *segment, size_t length, uint32_t flags,
                        entry_t **entry);
-moor_status_t pool_copy(void *to, const void *from, size_t length, uint32_t flags);
+moor_status_t pool_copy(moor_mpool_t *pool, void *to, const void *from, size_t length, uint32_t flags);
 
 /* mem.c; both need the base lock. */
 moor_status_t mem_check_unused(const moor_mpool_t *pool);

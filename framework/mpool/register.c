@@ -3,9 +3,9 @@
 #include "base/sized.h"
 #include "base/value.h"
 #include "framework/memory/memory.h"
-#include "framework/mpool/pool.h"
+#include "framework/mpool/gpu.h"
 
-#define FLAGS_KNOWN (PIN_FLAGS | MOOR_REG_CACHE_BYPASS | MOOR_REG_PERSIST)
+#define FLAGS_KNOWN (PIN_FLAGS | MOOR_REG_CACHE_BYPASS | MOOR_REG_PERSIST | GPU_FLAGS)
 
 moor_status_t check_flags(uint32_t flags)
 {
@@ -13,15 +13,20 @@ moor_status_t check_flags(uint32_t flags)
         return moor_fail(MOOR_ERR_BAD_PARAM, "unknown flag bits: %#x", flags & ~FLAGS_KNOWN);
     if ((flags & MOOR_REG_CACHE_BYPASS) && (flags & MOOR_REG_PERSIST))
         return fail_literal(MOOR_ERR_BAD_PARAM, "the flags CACHE_BYPASS and PERSIST contradict each other");
+    if ((flags & GPU_FLAGS) == GPU_FLAGS)
+        return fail_literal(MOOR_ERR_BAD_PARAM,
+                            "the flags GPU_MEMORY and GPU_PAGE_LOCK contradict each other");
     return MOOR_SUCCESS;
 }
 
-moor_status_t pool_make_request(const moor_mpool_t *pool, const void *addr, size_t length, uint32_t flags,
+moor_status_t pool_make_request(moor_mpool_t *pool, const void *addr, size_t length, uint32_t flags,
                                 rcache_request_t *request)
 {
     moor_status_t status = check_range(addr, length);
     if (status || (status = check_flags(flags)))
         return status;
+    if (rcache_is_inherited(&pool->cache))
+        return rcache_fail_inherited();
     flags = pool_implied_flags(pool, flags);
     if (untagged((uintptr_t)addr) != (uintptr_t)addr) /* no release would match it */
         flags = (flags & ~MOOR_REG_PERSIST) | MOOR_REG_CACHE_BYPASS;
@@ -38,7 +43,10 @@ moor_status_t pool_make_request(const moor_mpool_t *pool, const void *addr, size
         .keep_idle = !pool_has(pool, MOOR_TRAIT_NO_IDLE),
         .checked = pool->verifies,
         .exclusive = exclusive,
+        .exclusive_among = MOOR_REG_GPU_MEMORY,
     };
+    if ((flags & GPU_FLAGS) && (status = gpu_adapt_request(pool, request)))
+        return status;
     if (request->pin_length > pool->device.max_length)
         return moor_fail(MOOR_ERR_BAD_PARAM, "pool %s can't pin %zu bytes at once: its device's limit is %s",
                          pool->name, request->pin_length, size_text(pool->device.max_length).text);
@@ -122,7 +130,9 @@ bool moor_reg_is_valid(const moor_reg_t *reg)
     if (!reg || rcache_is_inherited(entry_cache(reg)))
         return false;
     memory_sync(MOOR_REPORT_CACHE);
-    return !(entry_state(reg) & ENTRY_STALE);
+    uint64_t state = entry_state(reg);
+    return !(state & ENTRY_STALE) &&
+           (!(state & MOOR_REG_GPU_MEMORY) || gpu_is_current(pool_of(entry_cache(reg)), reg));
 }
 
 moor_status_t moor_reg_query(const moor_reg_t *reg, moor_reg_info_t *info)

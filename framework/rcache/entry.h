@@ -60,7 +60,9 @@ _Static_assert(sizeof(entry_t) == 64, "an entry is one cache line");
 typedef struct entry_side {
     _Atomic uintptr_t asked_start, asked_end; /* if WATCHED, the bytes that were asked for */
     uint8_t watchers;
-    void *extra; /* the cache's owner's */
+    uint64_t identity; /* of GPU memory */
+    uint64_t *frames;  /* these two are the cache's owner's */
+    entry_t *companion;
 } entry_side_t;
 
 enum {
@@ -125,7 +127,8 @@ static inline uint32_t flags_that_matter(uint32_t request)
 /* An entry has at least the rights asked for, exactly the remote ones if any are, and no weaker order. */
 static inline bool flags_serve(uint64_t state, uint32_t request)
 {
-    return !((state ^ request) & flags_that_matter(request & PIN_FLAGS));
+    uint32_t kinds = MOOR_REG_GPU_MEMORY | (request & MOOR_REG_GPU_PAGE_LOCK);
+    return !((state ^ request) & (flags_that_matter(request & PIN_FLAGS) | kinds));
 }
 
 /* Sets and clears bits in one step, and gives the old state. */

@@ -40,6 +40,15 @@ static inline void count_pin(rcache_t *cache, const entry_t *entry, bool pinned)
     ++*(pinned ? &cache->counters.pins : &cache->counters.unpins);
 }
 
+/* What an entry with these flags counts against max_bytes. */
+static inline size_t charge(const rcache_t *cache, uint64_t flags, size_t length)
+{
+    return cache->limits_host_bytes_only && (flags & MOOR_REG_GPU_MEMORY) ? 0 : length;
+}
+
+/* suspend.c. It needs the mutex, and may drop it. Kills the kept entries whose GPU memory has been freed. */
+void invalidate_freed(rcache_t *cache);
+
 /* room.c; the first two need the mutex, and may drop it. */
 bool make_room(rcache_t *cache, size_t length);
 

@@ -49,11 +49,13 @@ static entry_t *search_once(search_t search)
     return search.found;
 }
 
-static bool passes_checks(rcache_t *cache, entry_t *entry)
+static bool passes_checks(rcache_t *cache, entry_t *entry, const rcache_request_t *request)
 {
-    memory_sync(MOOR_REPORT_CACHE);
+    if (request->needs_hooks)
+        memory_sync(MOOR_REPORT_CACHE);
     uint64_t state = entry_state(entry);
-    if (!(state & ENTRY_STALE) && cache->owner->check(cache, entry))
+    bool replaced = (state & MOOR_REG_GPU_MEMORY) && entry_side(entry)->identity != request->identity;
+    if (!(state & ENTRY_STALE) && !replaced && cache->owner->check(cache, entry))
         return true;
     invalidate_entry(entry, state, ENTRY_STALE);
     return false;
@@ -64,7 +66,7 @@ entry_t *lookup(rcache_t *cache, holder_t *holder, const rcache_request_t *reque
     entry_t *entry;
     while ((entry = search_once((search_t){cache, holder, request, NULL}))) {
         uint64_t state = entry_state(entry);
-        if (!(state & ENTRY_CHECKED) || passes_checks(cache, entry)) {
+        if (!(state & ENTRY_CHECKED) || passes_checks(cache, entry, request)) {
             if (!(state & ENTRY_USED))
                 atomic_fetch_or(&entry->state, ENTRY_USED);
             holder_count_hit(holder, cache->number);

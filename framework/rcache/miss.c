@@ -21,9 +21,13 @@ static entry_t *create_entry(rcache_t *cache, holder_t *holder, const rcache_req
     state |= request->flags | ENTRY_LINKED | (cached ? ENTRY_COUNTED : ENTRY_ASIDE);
     atomic_store_explicit(&entry->state, state, memory_order_release);
     hold_take(holder, entry);
+    if (request->flags & MOOR_REG_GPU_MEMORY) {
+        entry_side(entry)->identity = request->identity;
+        cache->has_had_gpu_memory = true;
+    }
 
     list_append(cached ? &cache->queue : &cache->aside, entry);
-    cache->counters.cached_bytes += cached ? request->pin_length : 0;
+    cache->counters.cached_bytes += cached ? charge(cache, request->flags, request->pin_length) : 0;
     cache->counters.cached_count += cached;
     index_link(entry);
     return entry;
@@ -54,6 +58,16 @@ static bool retire_if_redundant(void *context, entry_t *old, uint64_t state)
     return true;
 }
 
+/* An allocation that overlaps a new one has been freed. */
+static bool kill_if_replaced(void *context, entry_t *old, uint64_t state)
+{
+    const entry_t *entry = context;
+    if (entry_cache(old) == entry_cache(entry) && (state & MOOR_REG_GPU_MEMORY) &&
+        entry_side(old)->identity != entry_side(entry)->identity)
+        invalidate_entry(old, state, ENTRY_STALE);
+    return true;
+}
+
 /* Needs the mutex. Lets lookups find a pinned entry, unless it is uncached or was released during the pin. */
 static void publish(rcache_t *cache, entry_t *entry, const rcache_request_t *request, bool cached)
 {
@@ -73,7 +87,8 @@ static void publish(rcache_t *cache, entry_t *entry, const rcache_request_t *req
     front_fit(cache);
     atomic_store_explicit(rcache_front_slot(cache, request->start), entry->id, memory_order_release);
     if (keep)
-        index_walk(request->pin_start, request->pin_start + request->pin_length, retire_if_redundant, entry);
+        index_walk(request->pin_start, request->pin_start + request->pin_length,
+                   request->flags & MOOR_REG_GPU_MEMORY ? kill_if_replaced : retire_if_redundant, entry);
 }
 
 static bool is_shareable(const rcache_t *cache, const rcache_request_t *request)
@@ -120,7 +135,8 @@ static moor_status_t make_entry(rcache_t *cache, holder_t *holder, const rcache_
     reclaim_dead(cache);
     if (!rcache_is_inherited(cache))
         reclaim_failed(cache, 1);
-    bool counted = is_shareable(cache, request) && !request->owned && make_room(cache, request->pin_length),
+    bool counted = is_shareable(cache, request) && !request->owned &&
+                   make_room(cache, charge(cache, request->flags, request->pin_length)),
          look_again;
     if (rcache_is_inherited(cache))
         return rcache_fail_inherited();

@@ -23,15 +23,19 @@ typedef struct rcache_request {
     bool trusted;   /* it is cached even if no hook vouches for it */
     bool exclusive; /* it may overlap no entry whose flags, under exclusive_among, are the same as its own */
     uint32_t exclusive_among;
+    uint64_t identity; /* of GPU memory: an entry with another is stale */
 } rcache_request_t;
 
 /* What a cache needs of the pool that owns it. Each is called with no lock held. */
 typedef struct rcache_owner {
-    moor_status_t (*pin)(rcache_t *cache, entry_t *entry, const rcache_request_t *request);
+    moor_status_t (*pin)(rcache_t *cache, entry_t *entry);
     moor_status_t (*unpin)(rcache_t *cache, entry_t *entry);
 
     /* Whether a held entry that is CHECKED is still good. */
     bool (*check)(rcache_t *cache, entry_t *entry);
+
+    /* Whether a held entry of GPU memory still has its identity, where no request has just found that out. */
+    bool (*is_current)(rcache_t *cache, entry_t *entry);
 
     /* The hooks can't vouch for a request, as the last error says. Success lets it go on, uncached. */
     moor_status_t (*unvouched)(rcache_t *cache);
@@ -73,6 +77,7 @@ struct rcache {
     pthread_t owner_thread;
     const rcache_owner_t *owner;
     size_t max_bytes, max_count;
+    bool limits_host_bytes_only;
 
     /* The mutex guards the rest. A child never takes it. */
     alignas(64) pthread_mutex_t mutex;
@@ -80,6 +85,7 @@ struct rcache {
     entry_list_t aside;  /* every other entry that is not LEAVING */
     entry_list_t failed; /* LEAVING, but its unpin failed */
     entry_id_t spares;
+    bool has_had_gpu_memory;
     _Atomic phase_t phase; /* of a checkpoint */
     size_t in_use;         /* entries that are not spare */
     size_t unpinning;      /* entries that threads have taken off the lists to unpin */

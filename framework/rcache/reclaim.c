@@ -22,7 +22,7 @@ void set_aside(rcache_t *cache, entry_t *entry)
 static void take_off_limits(rcache_t *cache, const entry_t *entry, uint64_t state)
 {
     if (state & ENTRY_COUNTED) {
-        cache->counters.cached_bytes -= entry_length(entry);
+        cache->counters.cached_bytes -= charge(cache, state, entry_length(entry));
         cache->counters.cached_count--;
     }
 }
@@ -210,7 +210,8 @@ static moor_status_t reclaim_all(rcache_t *cache, bool spare_kept)
 
 moor_status_t reclaim_unkept(rcache_t *cache)
 {
-    moor_status_t status = reclaim_all(cache, true);
+    invalidate_freed(cache);
+    moor_status_t status = rcache_is_inherited(cache) ? rcache_fail_inherited() : reclaim_all(cache, true);
     for (uint64_t deadline = 0; reclaim_wait(cache, &deadline);)
         continue;
     return status;

@@ -108,7 +108,7 @@ moor_status_t pin_evicting(rcache_t *cache, entry_t *entry, const rcache_request
     };
     size_t bytes = request->pin_length;
     for (int tries = 1;; tries++, bytes = range_end(bytes, bytes)) {
-        moor_status_t status = cache->owner->pin(cache, entry, request);
+        moor_status_t status = cache->owner->pin(cache, entry);
         if (status != MOOR_ERR_OUT_OF_RESOURCE || rcache_is_inherited(cache))
             return status;
         bool evicted = rcache_evict(cache, bytes) || cache->owner->evict_elsewhere(cache, bytes);

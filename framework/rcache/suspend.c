@@ -1,4 +1,5 @@
-/* Checkpoints: unpins the entries that a flush spares, keeps them, and pins them again. */
+/* Work on the entries that a flush spares: unpinning them for a checkpoint, pinning them again, and checking
+ * them. */
 #include "base/error.h"
 #include "framework/rcache/internal.h"
 
@@ -39,6 +40,22 @@ static void scatter(gathering_t *gathering)
     free((void *)gathering->entries);
 }
 
+void invalidate_freed(rcache_t *cache)
+{
+    gathering_t gathering = {0};
+    if (cache->has_had_gpu_memory && gather(cache, &gathering) == MOOR_SUCCESS) {
+        cache_unlock(cache);
+        for (size_t i = 0; i < gathering.count; i++) {
+            entry_t *entry = gathering.entries[i];
+            uint64_t state = entry_state(entry);
+            if ((state & MOOR_REG_GPU_MEMORY) && is_kept(state) && !cache->owner->is_current(cache, entry))
+                invalidate_entry(entry, state, ENTRY_STALE);
+        }
+        cache_lock_again(cache);
+    }
+    scatter(&gathering);
+}
+
 static void hide(entry_t *entry)
 {
     if (entry_change(entry, 0, ENTRY_READY) & ENTRY_READY)
@@ -59,11 +76,8 @@ static moor_status_t set_pinned(rcache_t *cache, entry_t *entry, bool pinned)
     uint64_t state = entry_state(entry);
     if (!(state & ENTRY_PINNED) != pinned || (pinned && (state & (ENTRY_DEAD | ENTRY_OWNED)) == ENTRY_DEAD))
         return MOOR_SUCCESS;
-    rcache_request_t request = {
-        .pin_start = entry_base(entry), .pin_length = entry_length(entry), .flags = state & ENTRY_FLAGS};
     cache_unlock(cache);
-    moor_status_t status =
-        pinned ? cache->owner->pin(cache, entry, &request) : cache->owner->unpin(cache, entry);
+    moor_status_t status = pinned ? cache->owner->pin(cache, entry) : cache->owner->unpin(cache, entry);
     if (!cache_lock_again(cache))
         return rcache_fail_inherited();
     cache->counters.unpin_failures += status && !pinned;
@@ -107,6 +121,8 @@ static moor_status_t change(rcache_t *cache, bool suspending, phase_t *phase)
     moor_status_t status = suspending ? check_idle(cache) : MOOR_SUCCESS;
     if (!status && suspending)
         status = reclaim_unkept(cache);
+    else if (!status)
+        invalidate_freed(cache);
     if (!status)
         status = gather(cache, &gathering);
     if (!status) {

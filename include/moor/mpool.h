@@ -16,6 +16,8 @@ typedef struct moor_reg moor_reg_t;
 #define MOOR_REG_RELAXED_ORDER 0x010u    /* the device may reorder; serves only requests with this flag */
 #define MOOR_REG_CACHE_BYPASS 0x020u     /* byte-exact and shared with no one; unpinned at release */
 #define MOOR_REG_PERSIST 0x040u          /* stays until it is deregistered, or its memory or pool goes */
+#define MOOR_REG_GPU_MEMORY 0x080u    /* device memory: widened to its allocation, and checked on each hit */
+#define MOOR_REG_GPU_PAGE_LOCK 0x100u /* host memory that is page-locked for the GPU too; byte-exact */
 
 typedef struct moor_mpool_info {
     size_t size;

@@ -69,6 +69,16 @@ typedef struct moor_attachment {
     void *handle; /* the component's */
 } moor_attachment_t;
 
+/* An allocation of GPU memory. It comes with no descriptor, and otherwise zeroed. */
+typedef struct moor_gpu_buffer {
+    size_t size;
+    void *base;
+    size_t length;
+    uint64_t id;            /* never used again for another */
+    int dmabuf_fd;          /* or -1; the framework closes it */
+    uint64_t dmabuf_offset; /* of base */
+} moor_gpu_buffer_t;
+
 /*
  * The functions may run in several threads at once, with no lock held that a hit or a hook needs. They may
  * allocate and free. One that fails should say why with moor_fail(). Only pin and unpin are required.
@@ -76,7 +86,10 @@ typedef struct moor_attachment {
 typedef struct moor_mpool_ops {
     size_t size;
 
-    /* flags has the access rights and RELAXED_ORDER. OUT_OF_RESOURCE makes the cache evict and try again. */
+    /*
+     * flags has the access rights and RELAXED_ORDER; and GPU_MEMORY, if there is no pin_device.
+     * OUT_OF_RESOURCE makes the cache evict and try again.
+     */
     moor_status_t (*pin)(void *context, void *base, size_t length, uint32_t flags, void **handle);
 
     /* The memory may be gone by now. After a failure it is called again later. */
@@ -116,6 +129,19 @@ typedef struct moor_mpool_ops {
                             moor_attachment_t *attachment);
     moor_status_t (*recheck)(void *context, const moor_ticket_t *ticket);
     void (*detach)(void *context, const moor_attachment_t *attachment, bool forked);
+
+    /* Pins GPU memory, in place of pin. The range is the whole buffer, but for a bypass. unpin undoes it. */
+    moor_status_t (*pin_device)(void *context, const moor_gpu_buffer_t *buffer, void *base, size_t length,
+                                uint32_t flags, void **handle);
+
+    /*
+     * For the component that knows GPU memory; all four or none. identify runs on each hit, and refuses
+     * memory whose id does not vouch for the whole allocation. alloc_device aligns to 256 bytes.
+     */
+    moor_status_t (*identify)(void *context, const void *addr, bool wants_dmabuf, moor_gpu_buffer_t *buffer);
+    moor_status_t (*alloc_device)(void *context, size_t length, void **base);
+    void (*free_device)(void *context, void *base);
+    moor_status_t (*copy_device)(void *context, void *to, const void *from, size_t length);
 } moor_mpool_ops_t;
 
 #endif

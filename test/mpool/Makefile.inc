@@ -6,3 +6,5 @@ test_mpool_uring_LDADD = $(LDADD) $(URING_LIBS)
 endif
 
 include %D%/rdma/Makefile.inc
+include %D%/shm/Makefile.inc
+include %D%/cuda/Makefile.inc

@@ -119,7 +119,9 @@ static moor_status_t lock(pages_t pages)
 
 static moor_status_t pin(void *context, void *base, size_t length, uint32_t flags, void **handle)
 {
-    (void)context, (void)flags;
+    (void)context;
+    if (flags & MOOR_REG_GPU_MEMORY)
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "mlock can't lock GPU memory");
     if (call(SYS_msync, pages_of(base, length), MS_ASYNC) == ENOMEM)
         return moor_fail(MOOR_ERR_BAD_PARAM, "it is unmapped, in whole or in part");
     pthread_mutex_lock(&mutex);

@@ -84,7 +84,9 @@ static moor_status_t fail_update(int error)
 
 static moor_status_t pin(void *context, void *base, size_t length, uint32_t flags, void **handle)
 {
-    (void)flags; /* a fixed buffer is always readable and writable, and never remote */
+    if (flags &
+        MOOR_REG_GPU_MEMORY) /* else a fixed buffer is always readable and writable, and never remote */
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "GPU memory can't be a fixed buffer");
     device_t *device = context;
     unsigned slot;
     if (!take_slot(device, &slot))
