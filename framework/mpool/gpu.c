@@ -8,11 +8,17 @@
 #include <unistd.h>
 
 static _Atomic(moor_mpool_t *) own_pool; /* it changes under the base lock */
+static bool keeps_idle_locks;            /* it is set before own_pool */
 
+/*
+ * Pools share a page lock through this one's cache, so it has no limits of its own. Their entries hold the
+ * locks, and no one could flush an idle one, so it keeps none.
+ */
 static moor_status_t open_own_pool(void)
 {
     moor_mpool_t *pool;
-    moor_status_t status = moor_mpool_create("cuda,name=gpu,alloc_mem=0", NULL, &pool);
+    moor_status_t status = moor_mpool_create(
+        "cuda,name=gpu,alloc_mem=0,cache=auto,max_bytes=unlimited,max_count=unlimited", NULL, &pool);
     if (status)
         return moor_fail(status == MOOR_ERR_NOT_FOUND ? MOOR_ERR_NOT_SUPPORTED : status,
                          "the GPU flags need the cuda component: %s", moor_last_error());
@@ -21,6 +27,8 @@ static moor_status_t open_own_pool(void)
         return fail_literal(MOOR_ERR_NOT_SUPPORTED, "the cuda component lacks the ops for device memory");
     }
     pool->is_internal = true;
+    keeps_idle_locks = !pool_has(pool, MOOR_TRAIT_NO_IDLE);
+    pool->device.traits |= MOOR_TRAIT_NO_IDLE;
     atomic_store(&own_pool, pool);
     return MOOR_SUCCESS;
 }
@@ -100,8 +108,8 @@ moor_status_t gpu_adapt_request(moor_mpool_t *pool, rcache_request_t *request)
     request->pin_start = request->start;
     request->pin_length = request->length;
     request->exclusive_among = request->exclusive ? request->exclusive_among : MOOR_REG_GPU_PAGE_LOCK;
-    request->exclusive = true;
-    request->keep_idle = request->keep_idle && !pool_has(gpu, MOOR_TRAIT_NO_IDLE);
+    request->exclusive = request->needs_hooks = true;
+    request->keep_idle = request->keep_idle && keeps_idle_locks;
     return MOOR_SUCCESS;
 }
 
@@ -145,7 +153,7 @@ moor_status_t gpu_pin(moor_mpool_t *pool, entry_t *entry, uint32_t flags)
 void gpu_after_unpin(entry_t *entry, uint32_t flags)
 {
     if (flags & MOOR_REG_GPU_PAGE_LOCK)
-        moor_reg_deregister(entry_side(entry)->companion);
+        moor_reg_release(entry_side(entry)->companion);
 }
 
 bool gpu_is_current(moor_mpool_t *pool, const entry_t *entry)
