@@ -5,6 +5,7 @@
 #include "framework/mpool/pool.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static const moor_param_t selector[] = {SELECTOR_PARAM("pool"), {0}};
 
@@ -39,10 +40,20 @@ static const moor_param_t params[] = {
 
 const framework_t mpool_framework = {{"mpool", NULL, selector}, {"mpool", "base", params}};
 
+/* The ranking leaves these out, but a report should still say whether they could run. */
+static void query_those_chosen_by_name(void)
+{
+    for (plugin_t *plugin = plugins_first(); plugin; plugin = plugin->next)
+        if (plugin->state == MOOR_COMPONENT_AVAILABLE && (plugin->component.flags & MOOR_COMPONENT_BY_NAME) &&
+            strcmp(plugin->stamp.framework, mpool_framework.base.framework) == 0)
+            select_query_default(&mpool_framework, plugin);
+}
+
 void mpool_survey(void)
 {
     ranking_t ranking;
     select_rank(&mpool_framework, &ranking);
+    query_those_chosen_by_name();
     const plugin_t *best = NULL;
     for (size_t i = 0; i < ranking.count; i++) {
         plugin_t *plugin = ranking.plugins[i];
