@@ -139,6 +139,18 @@ static void put_opened(moor_mpool_t *pool, opened_t *opened, bool keep)
     attachments_trim(pool, all->max_idle);
 }
 
+/* An idle attachment may take up the device's room, or the place of an object that has replaced it. */
+static moor_status_t attach_evicting(moor_mpool_t *pool, opened_t *opened, uint32_t flags)
+{
+    moor_status_t status =
+        pool->ops.attach(pool->device.context, &opened->ticket, flags, &opened->attachment);
+    if ((status != MOOR_ERR_BUSY && status != MOOR_ERR_OUT_OF_RESOURCE) || !pool->attachments.idle_count)
+        return status;
+    attachments_trim(pool, 0);
+    opened->attachment = (moor_attachment_t){.size = sizeof opened->attachment};
+    return pool->ops.attach(pool->device.context, &opened->ticket, flags, &opened->attachment);
+}
+
 static moor_status_t open_object(moor_mpool_t *pool, const opened_t *wanted, uint32_t flags,
                                  opened_t **created)
 {
@@ -150,8 +162,7 @@ static moor_status_t open_object(moor_mpool_t *pool, const opened_t *wanted, uin
         free(opened);
         return fail_no_memory();
     }
-    moor_status_t status =
-        pool->ops.attach(pool->device.context, &opened->ticket, flags, &opened->attachment);
+    moor_status_t status = attach_evicting(pool, opened, flags);
     if (status) {
         tdelete(opened, &pool->attachments.tree, compare);
         free(opened);
