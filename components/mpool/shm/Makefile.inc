@@ -1,1 +1,6 @@
-# The shm component.
+plugin_LTLIBRARIES += plugins/mca_mpool_shm.la
+plugins_mca_mpool_shm_la_SOURCES = %D%/component.c %D%/file.c %D%/memfd.c %D%/process.c %D%/segments.c %D%/shm.h \
+	%D%/space.c %D%/system.c %D%/ticket.c
+plugins_mca_mpool_shm_la_CPPFLAGS = $(COMPONENT_CPPFLAGS)
+plugins_mca_mpool_shm_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_mca_mpool_shm_la_LIBADD = libmoor.la

@@ -1,1 +1,2 @@
-# The shm example.
+noinst_PROGRAMS += %D%/share
+contrib_examples_shm_share_LDADD = libmoor.la

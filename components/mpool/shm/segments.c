@@ -1,0 +1,76 @@
+/* The list of the segments that this process has mapped. A fork child starts with none. */
+#include "shm.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static struct segments {
+    pid_t pid;
+    pthread_mutex_t mutex;
+    segment_t *first;
+} * all;
+
+/*
+ * It runs as a pool opens, so one at a time, and inherited pools never come to the list. The wipe tells a
+ * child that has its parent's pid, in another namespace; the pid serves where the wipe is not offered.
+ */
+moor_status_t segments_start(void)
+{
+    if (!all) {
+        void *page = mmap(NULL, sizeof *all, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (page == MAP_FAILED)
+            return fail_call(errno, "map", "a page");
+        madvise(page, sizeof *all, MADV_WIPEONFORK);
+        all = page;
+    }
+    if (all->pid != getpid())
+        *all = (struct segments){getpid(), PTHREAD_MUTEX_INITIALIZER};
+    return MOOR_SUCCESS;
+}
+
+void segments_lock(void)
+{
+    pthread_mutex_lock(&all->mutex);
+}
+
+void segments_unlock(void)
+{
+    pthread_mutex_unlock(&all->mutex);
+}
+
+/* The rest need the lock. */
+
+void segments_add(segment_t *segment)
+{
+    segment->next = all->first;
+    all->first = segment;
+}
+
+void segments_remove(segment_t *segment)
+{
+    segment_t **link = &all->first;
+    while (*link != segment)
+        link = &(*link)->next;
+    *link = segment->next;
+}
+
+segment_t *segment_covering(const void *base, size_t length)
+{
+    for (segment_t *segment = all->first; segment; segment = segment->next) {
+        size_t offset = (uintptr_t)base - (uintptr_t)segment->base;
+        if (offset < segment->length && length <= segment->length - offset)
+            return segment;
+    }
+    return NULL;
+}
+
+segment_t *segment_named(const nonce_t *nonce)
+{
+    segment_t *segment = all->first;
+    while (segment && memcmp(&segment->nonce, nonce, sizeof *nonce) != 0)
+        segment = segment->next;
+    return segment;
+}
