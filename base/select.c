@@ -107,7 +107,7 @@ void select_rank(const framework_t *framework, ranking_t *ranking)
     }
 }
 
-moor_status_t select_named(const framework_t *framework, const char *name, plugin_t **plugin)
+static moor_status_t select_named(const framework_t *framework, const char *name, plugin_t **plugin)
 {
     plugin_t *found = plugin_named(name_of(framework), span_of(name));
     if (found && select_admit(framework, found)) {
@@ -165,4 +165,74 @@ void select_explain(const framework_t *framework, char *buffer, size_t size)
             text_append(buffer, size, "%s%s: %s", buffer[0] ? "; " : "", plugin->stamp.name, plugin->reason);
     if (!buffer[0])
         text_append(buffer, size, "no %s component is installed", name_of(framework));
+}
+
+void select_survey(const framework_t *framework)
+{
+    ranking_t ranking;
+    select_rank(framework, &ranking);
+    for (plugin_t *plugin = plugins_first(); plugin; plugin = plugin->next)
+        if (select_admit(framework, plugin) && (plugin->component.flags & MOOR_COMPONENT_BY_NAME))
+            select_query_default(framework, plugin);
+    const plugin_t *best = NULL;
+    for (size_t i = 0; i < ranking.count; i++) {
+        plugin_t *plugin = ranking.plugins[i];
+        if (select_query_default(framework, plugin))
+            continue;
+        char reason[sizeof plugin->reason] = "";
+        if (best)
+            snprintf(reason, sizeof reason, "%s has a higher priority", best->stamp.name);
+        plugin_set_state(plugin, best ? MOOR_COMPONENT_AVAILABLE : MOOR_COMPONENT_SELECTED, reason);
+        best = best ? best : plugin;
+    }
+}
+
+static moor_status_t try_one(const framework_t *framework, plugin_t *plugin, const hints_t *hints,
+                             select_try_fn *try_with, void *context)
+{
+    moor_config_t *config;
+    moor_status_t status = config_create(&framework->base, &plugin->params, hints, &config);
+    if (status)
+        return status;
+    status = try_with(context, plugin, config);
+    config_free(config);
+    return status;
+}
+
+/* A hint that only some components know narrows the choice to those. */
+static moor_status_t keep_those_that_know(const framework_t *framework, ranking_t *ranking,
+                                          const hints_t *hints)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < ranking->count; i++)
+        if (config_check_hints(&framework->base, &ranking->plugins[i]->params, hints) == MOOR_SUCCESS)
+            ranking->plugins[kept++] = ranking->plugins[i];
+    moor_status_t status = ranking->count && !kept ? MOOR_ERR_BAD_PARAM : MOOR_SUCCESS;
+    ranking->count = kept;
+    return status;
+}
+
+moor_status_t select_for_object(const framework_t *framework, const hints_t *hints, select_try_fn *try_with,
+                                void *context)
+{
+    moor_status_t status;
+    if (hints->component) {
+        plugin_t *plugin = NULL;
+        status = select_named(framework, hints->component, &plugin);
+        return plugin ? try_one(framework, plugin, hints, try_with, context) : status;
+    }
+    ranking_t ranking;
+    select_rank(framework, &ranking);
+    if ((status = keep_those_that_know(framework, &ranking, hints)))
+        return status;
+    for (size_t i = 0; i < ranking.count; i++) {
+        status = try_one(framework, ranking.plugins[i], hints, try_with, context);
+        if (status == MOOR_SUCCESS || status == MOOR_ERR_BAD_PARAM)
+            return status;
+        select_decline(ranking.plugins[i]);
+    }
+    char why[ERROR_TEXT_MAX];
+    select_explain(framework, why, sizeof why);
+    return moor_fail(status == MOOR_ERR_OUT_OF_RESOURCE ? status : MOOR_ERR_NOT_SUPPORTED,
+                     "no %s component accepts: %s", name_of(framework), why);
 }

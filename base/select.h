@@ -34,14 +34,21 @@ bool select_admit(const framework_t *framework, plugin_t *plugin);
 /* Loads the components that the selection allows, and ranks them by priority. */
 void select_rank(const framework_t *framework, ranking_t *ranking);
 
-/* Loads this one component, if the selection allows it. */
-moor_status_t select_named(const framework_t *framework, const char *name, plugin_t **plugin);
-
 /* Asks a component whether it can run here, and records the answer. */
 moor_status_t select_query(plugin_t *plugin, const moor_config_t *config);
 
 /* Does so with the process's own settings. */
 moor_status_t select_query_default(const framework_t *framework, plugin_t *plugin);
+
+/* Queries every component, and marks the one that an object without hints would get. */
+void select_survey(const framework_t *framework);
+
+/* Makes an object with one component, whose query it should ask first. */
+typedef moor_status_t select_try_fn(void *context, plugin_t *plugin, const moor_config_t *config);
+
+/* Tries the component that the hints name, or else each in order of priority until one accepts. */
+moor_status_t select_for_object(const framework_t *framework, const hints_t *hints, select_try_fn *try_with,
+                                void *context);
 
 /* Records that a component can't serve, for the reason in the last error. */
 void select_decline(plugin_t *plugin);

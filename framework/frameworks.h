@@ -6,7 +6,7 @@
 
 typedef struct framework_row {
     const framework_t *framework;
-    void (*survey)(void);     /* brings each component's state up to date */
+    void (*survey)(const framework_t *framework); /* brings each component's state up to date */
     bool (*is_settled)(void); /* whether its parameters can no longer take effect; may be NULL */
 } framework_row_t;
 

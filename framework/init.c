@@ -10,7 +10,7 @@
 
 const framework_row_t frameworks[] = {
     {&memory_framework, memory_survey, memory_is_started},
-    {&mpool_framework, mpool_survey, NULL},
+    {&mpool_framework, select_survey, NULL},
     {0},
 };
 
@@ -57,7 +57,7 @@ static moor_status_t start(void)
         plugins_forget();
         return status;
     }
-    memory_survey();
+    memory_survey(&memory_framework);
     return MOOR_SUCCESS;
 }
 

@@ -52,7 +52,7 @@ moor_status_t moor_component_list(component_fn *each, void *context)
     if (status)
         return status;
     for (const framework_row_t *row = frameworks; row->framework; row++) {
-        row->survey();
+        row->survey(row->framework);
         describe_framework(row->framework->base.framework, each, context);
     }
     base_unlock();

@@ -20,7 +20,7 @@ bool memory_is_started(void);
 void memory_finalize(void);
 
 /* Brings each component's state up to date, and installs nothing. */
-void memory_survey(void);
+void memory_survey(const framework_t *framework);
 
 /* "malloc-patch: free munmap ...", or why there are no hooks. */
 void memory_describe(char *buffer, size_t size);

@@ -135,12 +135,12 @@ static bool is_untried(const plugin_t *plugin)
     return plugin->state == MOOR_COMPONENT_AVAILABLE;
 }
 
-void memory_survey(void)
+void memory_survey(const framework_t *framework)
 {
     ranking_t ranking;
-    select_rank(&memory_framework, &ranking);
+    select_rank(framework, &ranking);
     for (size_t i = 0; i < ranking.count; i++)
-        if (is_untried(ranking.plugins[i]) && !select_query_default(&memory_framework, ranking.plugins[i]))
+        if (is_untried(ranking.plugins[i]) && !select_query_default(framework, ranking.plugins[i]))
             plugin_set_state(ranking.plugins[i], MOOR_COMPONENT_AVAILABLE,
                              started ? "the coverage is met without it" : "no hook has been needed yet");
 }

@@ -4,8 +4,6 @@
 #include "framework/memory/memory.h"
 #include "framework/mpool/pool.h"
 
-#include <stdio.h>
-
 static const moor_param_t selector[] = {SELECTOR_PARAM("pool"), {0}};
 
 static const moor_param_t params[] = {
@@ -39,70 +37,21 @@ static const moor_param_t params[] = {
 
 const framework_t mpool_framework = {{"mpool", NULL, selector}, {"mpool", "base", params}};
 
-void mpool_survey(void)
+typedef struct order {
+    const moor_resource_t *resource;
+    moor_mpool_t **pool;
+} order_t;
+
+static moor_status_t create_with(void *context, plugin_t *plugin, const moor_config_t *config)
 {
-    ranking_t ranking;
-    select_rank(&mpool_framework, &ranking);
-    const plugin_t *best = NULL;
-    for (size_t i = 0; i < ranking.count; i++) {
-        plugin_t *plugin = ranking.plugins[i];
-        if (select_query_default(&mpool_framework, plugin))
-            continue;
-        char reason[sizeof plugin->reason] = "";
-        if (best)
-            snprintf(reason, sizeof reason, "%s has a higher priority", best->stamp.name);
-        plugin_set_state(plugin, best ? MOOR_COMPONENT_AVAILABLE : MOOR_COMPONENT_SELECTED, reason);
-        best = best ? best : plugin;
-    }
+    const order_t *order = context;
+    /* The caller's device is there, whatever a query would find. */
+    moor_status_t status = order->resource ? MOOR_SUCCESS : select_query(plugin, config);
+    return status ? status
+                  : pool_create(plugin, plugin->component.ops, NULL, config, order->resource, order->pool);
 }
 
-static moor_status_t create_with(plugin_t *plugin, const hints_t *hints, const moor_resource_t *resource,
-                                 moor_mpool_t **pool)
-{
-    moor_config_t *config;
-    moor_status_t status = config_create(&mpool_framework.base, &plugin->params, hints, &config);
-    if (status)
-        return status;
-    if (!resource) /* the caller's device is there, whatever a query would find */
-        status = select_query(plugin, config);
-    if (!status)
-        status = pool_create(plugin, plugin->component.ops, NULL, config, resource, pool);
-    config_free(config);
-    return status;
-}
-
-/* A hint that only some components know narrows the choice to those. */
-static moor_status_t keep_those_that_know(ranking_t *ranking, const hints_t *hints)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < ranking->count; i++)
-        if (config_check_hints(&mpool_framework.base, &ranking->plugins[i]->params, hints) == MOOR_SUCCESS)
-            ranking->plugins[kept++] = ranking->plugins[i];
-    moor_status_t status = ranking->count && !kept ? MOOR_ERR_BAD_PARAM : MOOR_SUCCESS;
-    ranking->count = kept;
-    return status;
-}
-
-static moor_status_t create_with_best(const hints_t *hints, moor_mpool_t **pool)
-{
-    ranking_t ranking;
-    select_rank(&mpool_framework, &ranking);
-    moor_status_t status = keep_those_that_know(&ranking, hints);
-    if (status)
-        return status;
-    for (size_t i = 0; i < ranking.count; i++) {
-        status = create_with(ranking.plugins[i], hints, NULL, pool);
-        if (status == MOOR_SUCCESS || status == MOOR_ERR_BAD_PARAM)
-            return status;
-        select_decline(ranking.plugins[i]);
-    }
-    char why[ERROR_TEXT_MAX];
-    select_explain(&mpool_framework, why, sizeof why);
-    return moor_fail(status == MOOR_ERR_OUT_OF_RESOURCE ? status : MOOR_ERR_NOT_SUPPORTED,
-                     "no pool can be created: %s", why);
-}
-
-static moor_status_t create(const hints_t *hints, const moor_resource_t *resource, moor_mpool_t **pool)
+static moor_status_t create(hints_t *hints, const moor_resource_t *resource, moor_mpool_t **pool)
 {
     if (resource && (resource->size < sizeof *resource || !resource->kind))
         return fail_literal(MOOR_ERR_BAD_PARAM, "the resource's size or kind is not set");
@@ -110,12 +59,9 @@ static moor_status_t create(const hints_t *hints, const moor_resource_t *resourc
         return moor_fail(MOOR_ERR_BAD_PARAM,
                          "the hints name the component '%s', but the resource is for '%s'", hints->component,
                          resource->kind);
-    const char *name = resource ? resource->kind : hints->component;
-    if (!name)
-        return create_with_best(hints, pool);
-    plugin_t *plugin;
-    moor_status_t status = select_named(&mpool_framework, name, &plugin);
-    return status ? status : create_with(plugin, hints, resource, pool);
+    if (resource)
+        hints->component = resource->kind;
+    return select_for_object(&mpool_framework, hints, create_with, &(order_t){resource, pool});
 }
 
 moor_status_t moor_mpool_create(const char *hints, const moor_resource_t *resource, moor_mpool_t **pool)

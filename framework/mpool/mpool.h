@@ -6,9 +6,6 @@
 
 extern const framework_t mpool_framework;
 
-/* Queries every component, and marks the one that a pool without hints would get. */
-void mpool_survey(void);
-
 /* The live pools, oldest first; NULL starts and ends the walk. */
 moor_mpool_t *mpool_next(const moor_mpool_t *pool);
 
