@@ -16,7 +16,7 @@ AM_CPPFLAGS = $(COMPONENT_CPPFLAGS)
 AM_LDFLAGS = -no-install
 PLUGIN_LDFLAGS = -module -avoid-version $(RESIDENT_LDFLAGS)
 
-pkginclude_HEADERS = include/moor/alloc.h include/moor/key.h \
+pkginclude_HEADERS = include/moor/alloc.h include/moor/key.h include/moor/memheap.h include/moor/memheap_ops.h \
 	include/moor/component.h include/moor/core.h include/moor/info.h include/moor/memory.h \
 	include/moor/memory_ops.h include/moor/moor.h include/moor/mpool.h include/moor/mpool_ops.h \
 	include/moor/uring.h
@@ -49,9 +49,14 @@ include components/mpool/host/Makefile.inc
 include components/mpool/shm/Makefile.inc
 include components/mpool/rdma/Makefile.inc
 include components/mpool/uring/Makefile.inc
+include components/memheap/buddy/Makefile.inc
+include components/memheap/ptmalloc/Makefile.inc
+include components/modex/pmix/Makefile.inc
+include components/modex/self/Makefile.inc
 include tools/Makefile.inc
 include contrib/Makefile.inc
 include contrib/examples/cuda/Makefile.inc
+include contrib/examples/halo/Makefile.inc
 include contrib/examples/shm/Makefile.inc
 include test/Makefile.inc
 

@@ -41,6 +41,12 @@ MOOR_PACKAGE([URING], [uring], [liburing >= 2.3], [liburing-dev], [mpool/uring])
 MOOR_CUDA
 MOOR_ROW([mpool/shm], [yes])
 MOOR_ROW([mpool/host], [yes])
+MOOR_ROW([memheap/ptmalloc], [yes])
+MOOR_ROW([memheap/buddy], [yes])
+MOOR_PACKAGE([PMIX], [pmix], [pmix], [libpmix-dev], [modex/pmix])
+dnl PMIx's headers do not pass Moor's warnings.
+PMIX_CFLAGS=`AS_ECHO([" $PMIX_CFLAGS"]) | sed 's/ -I/ -isystem /g'`
+MOOR_ROW([modex/self], [yes])
 MOOR_PACKAGE([CMOCKA], [cmocka], [cmocka], [libcmocka-dev], [tests])
 MOOR_PACKAGE([UCX], [ucx], [ucx-ucs], [libucx-dev], [tests beside UCX])
 MOOR_PACKAGE([MPI], [mpi], [ompi-c], [libopenmpi-dev], [tests beside Open MPI])

@@ -344,15 +344,12 @@ bool range_resize(range_t *range, range_block_t *block, uint64_t length)
     return true;
 }
 
-uint64_t range_longest_free(range_t *range)
+uint64_t range_longest_free(const range_block_t *first)
 {
-    consolidate(range);
-    uint64_t longest = range->top ? range->top->length : 0;
-    size_t last = SIZE_MAX;
-    for (size_t bin = 0; (bin = next_bin(range, bin)) != SIZE_MAX; bin++)
-        last = bin;
-    for (const range_block_t *block = last == SIZE_MAX ? NULL : range->bins[last]; block;
-         block = block->listed)
-        longest = block->length > longest ? block->length : longest;
+    uint64_t longest = 0, run = 0;
+    for (const range_block_t *block = first; block; block = block->above) {
+        run = block->state == BLOCK_USED ? 0 : run + block->length;
+        longest = run > longest ? run : longest;
+    }
     return longest;
 }

@@ -73,8 +73,8 @@ void range_free_slowly(range_t *range, range_block_t *block);
 /* Changes a block's length where it stands, or gives false. */
 bool range_resize(range_t *range, range_block_t *block, uint64_t length);
 
-/* The length of the longest block that could be allocated. */
-uint64_t range_longest_free(range_t *range);
+/* The longest block that could be allocated in one region. It changes nothing, and so walks every block. */
+uint64_t range_longest_free(const range_block_t *first);
 
 static inline range_block_t **range_chain(const range_t *range, uint64_t start)
 {

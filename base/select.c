@@ -56,6 +56,11 @@ static bool is_named(const char *selection, const plugin_t *plugin)
     return selection[0] != '^' && list_position(selection, span_of(plugin->stamp.name)) >= 0;
 }
 
+bool select_is_named(const framework_t *framework, const plugin_t *plugin)
+{
+return is_named(selection_of(framework), plugin);
+}
+
 static bool allows(const char *selection, const plugin_t *plugin)
 {
     if (selection[0] == '^')

@@ -31,6 +31,9 @@ moor_status_t select_check(const framework_t *framework, const char *selection);
 /* Loads a plugin if it is this framework's and the selection allows it, and keeps its state in step. */
 bool select_admit(const framework_t *framework, plugin_t *plugin);
 
+/* Whether the selection lists this component by name. */
+bool select_is_named(const framework_t *framework, const plugin_t *plugin);
+
 /* Loads the components that the selection allows, and ranks them by priority. */
 void select_rank(const framework_t *framework, ranking_t *ranking);
 

@@ -2,10 +2,18 @@ libmoor_la_SOURCES += \
 	%D%/frameworks.h %D%/init.c %D%/params.c %D%/report.c
 
 libmoor_la_SOURCES += \
+	%D%/memheap/bindings.c %D%/memheap/blocks.c %D%/memheap/heap.c %D%/memheap/heap.h \
+	%D%/memheap/memheap.h %D%/memheap/neighbours.c %D%/memheap/ranges.c %D%/memheap/region.c \
+	%D%/memheap/symmetric.c %D%/memheap/team.c %D%/memheap/team.h
+
+libmoor_la_SOURCES += \
 	%D%/memory/calls.c %D%/memory/calls.h %D%/memory/files.c %D%/memory/files.h %D%/memory/maps.c \
 	%D%/memory/maps.h %D%/memory/memory.c %D%/memory/memory.h %D%/memory/report.c %D%/memory/report.h \
 	%D%/memory/selftest.c %D%/memory/selftest.h %D%/memory/services.c %D%/memory/services.h \
 	%D%/memory/stack.c %D%/memory/stack.h %D%/memory/subscribers.c %D%/memory/subscribers.h
+
+libmoor_la_SOURCES += \
+	%D%/modex/modex.c %D%/modex/modex.h
 
 libmoor_la_SOURCES += \
 	%D%/mpool/alloc.c %D%/mpool/choose.c %D%/mpool/chunks.c %D%/mpool/chunks.h %D%/mpool/device.c \

@@ -2,7 +2,9 @@
 #include "base/error.h"
 #include "base/lock.h"
 #include "framework/frameworks.h"
+#include "framework/memheap/memheap.h"
 #include "framework/memory/memory.h"
+#include "framework/modex/modex.h"
 #include "framework/mpool/mpool.h"
 
 #include <pthread.h>
@@ -11,6 +13,8 @@
 const framework_row_t frameworks[] = {
     {&memory_framework, memory_survey, memory_is_started},
     {&mpool_framework, select_survey, NULL},
+{&memheap_framework, select_survey, NULL},
+{&modex_framework, select_survey, modex_has_joined},
     {0},
 };
 
@@ -21,18 +25,22 @@ static void before_fork(void)
 {
     base_lock();
     mpool_before_fork();
+memheap_before_fork();
 }
 
 static void after_fork_in_parent(void)
 {
-    mpool_after_fork(false);
+    memheap_after_fork(false);
+mpool_after_fork(false);
     base_unlock();
 }
 
 static void after_fork_in_child(void)
 {
     memory_in_child();
-    mpool_after_fork(true);
+    modex_in_child();
+memheap_after_fork(true);
+mpool_after_fork(true);
     base_unlock();
 }
 
@@ -89,15 +97,16 @@ moor_status_t moor_init(void)
 
 static moor_status_t stop(void)
 {
-    size_t pools = mpool_count(), subscribers = memory_subscriber_count();
-    if (pools || subscribers)
-        return moor_fail(MOOR_ERR_BUSY,
-                         "Moor is still in use (pools: %zu, subscribers: %zu); end those first", pools,
-                         subscribers);
-    moor_status_t status = mpool_finalize();
+    size_t pools = mpool_count(), heaps = 0, subscribers = memory_subscriber_count();
+for (const moor_memheap_t *heap = NULL; (heap = memheap_next(heap));)
+heaps++;
+if (pools || heaps || subscribers)
+return moor_fail(MOOR_ERR_BUSY, "Moor is still in use (pools: %zu, heaps: %zu, subscribers: %zu); end those first", pools, heaps, subscribers);
+moor_status_t status = mpool_finalize();
     if (status)
         return status;
-    memory_finalize();
+    modex_finalize();
+memory_finalize();
     plugins_forget();
     base_set_running(false);
     return MOOR_SUCCESS;

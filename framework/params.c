@@ -132,7 +132,7 @@ static moor_status_t set(const char *name, const char *value)
         return status;
     if (known.param && !is_writable(known.row, known.param))
         return moor_fail(MOOR_ERR_BUSY, "%s can no longer take effect; set it before %s", name,
-                         known.row ? "the first pool or subscriber" : "moor_init");
+                         known.row ? "the first pool, heap or subscriber" : "moor_init");
     status = settings_put(RANK_CALL, span_of(name), value, source);
     if (!status &&
         base_is_running()) { /* for the new level of verbosity, and the warning of an unknown name */

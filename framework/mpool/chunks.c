@@ -105,7 +105,7 @@ moor_status_t chunks_grow(moor_mpool_t *pool, size_t size, size_t align, uint32_
                          "pool %s has no room for %zu bytes: it is one segment of %s, whose longest free "
                          "block is %s; raise its size",
                          pool->name, size, size_text(chunks->only->segment.length).text,
-                         size_text(range_longest_free(&chunks->arenas->range)).text);
+                         size_text(range_longest_free(chunks->only->first)).text);
     latch_unlock(&chunks->latch);
     moor_status_t status = rcache_check_caller(&pool->cache);
     if (!status)

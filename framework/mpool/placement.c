@@ -127,7 +127,7 @@ static moor_status_t map_shared(segment_t *segment, placement_t *placement)
     status = bind_to_node(segment, placement);
     if (!status && placement->page_size != os_page_size())
         status = touch_huge_pages(segment, placement->page_size);
-    if (!status && ops->reserve)
+    if (!status && ops->reserve && !segment->on_demand)
         status = ops->reserve(context, segment->object);
     if (status && ops->unmap)
         ops->unmap(context, segment->object, false);

@@ -41,7 +41,8 @@ struct moor_mpool {
     attachments_t attachments;
     moor_mpool_t *next;
     unsigned visitors; /* threads that found it in the list of pools, and keep it from being destroyed */
-    bool is_internal;  /* the framework opened it for itself */
+    size_t heap_pins;
+bool is_internal;  /* the framework opened it for itself */
     bool closing;      /* it takes no more of those */
 };
 

@@ -2,6 +2,7 @@
 #ifndef MOOR_COMPONENT_H
 #define MOOR_COMPONENT_H
 
+#include <moor/memheap_ops.h>
 #include <moor/memory_ops.h>
 #include <moor/moor.h>
 
@@ -9,7 +10,7 @@
 #define MOOR_ABI 1
 
 typedef enum {
-    MOOR_PARAM_INT,  /* a whole number from 0 */
+    MOOR_PARAM_INT,  /* a whole number from 0, in decimal or after 0x */
     MOOR_PARAM_SIZE, /* bytes: 4096, 512kb, 1.5 GiB, unlimited */
     MOOR_PARAM_BOOL,
     MOOR_PARAM_ENUM, /* one of the keywords */

@@ -6,6 +6,7 @@
 #include <moor/core.h>
 #include <moor/info.h>
 #include <moor/key.h>
+#include <moor/memheap.h>
 #include <moor/memory.h>
 #include <moor/mpool.h>
 

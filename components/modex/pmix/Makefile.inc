@@ -1,0 +1,7 @@
+if HAVE_PMIX
+plugin_LTLIBRARIES += plugins/mca_modex_pmix.la
+plugins_mca_modex_pmix_la_SOURCES = %D%/pmix.c
+plugins_mca_modex_pmix_la_CPPFLAGS = $(COMPONENT_CPPFLAGS) $(PMIX_CFLAGS)
+plugins_mca_modex_pmix_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_mca_modex_pmix_la_LIBADD = libmoor.la $(PMIX_LIBS)
+endif

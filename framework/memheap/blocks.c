@@ -1,0 +1,193 @@
+/* The calls that allocate from a heap, and the check that every rank has made the same. */
+#include "base/error.h"
+#include "base/value.h"
+#include "framework/memheap/heap.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Needs the latch. A call that fails changes nothing, and so leaves no trace. */
+static inline void record(moor_memheap_t *heap, const area_t *area, size_t offset, size_t size)
+{
+    if (area != &heap->user)
+        return;
+    uint64_t mixed = (heap->fingerprint ^ offset) * UINT64_C(0x9e3779b97f4a7c15);
+    heap->fingerprint = (mixed << 31 | mixed >> 33) + size;
+    heap->calls++;
+}
+
+/* Needs the latch, and drops it. */
+static inline moor_status_t hand_out(moor_memheap_t *heap, const area_t *area, size_t offset, size_t size, void **ptr)
+{
+    moor_memheap_alloc_fn *callback = heap->callback;
+    void *context = heap->callback_context;
+    record(heap, area, offset, size);
+    latch_unlock(&heap->latch);
+    *ptr = area->base + offset;
+    if (UNLIKELY(callback))
+        callback(context, *ptr, size);
+    return MOOR_SUCCESS;
+}
+
+/* Needs the latch, and drops it. */
+static moor_status_t fail_full(moor_memheap_t *heap, const area_t *area, size_t size)
+{
+    size_t used, longest;
+    area->ops.measure(area->state, &used, &longest);
+    latch_unlock(&heap->latch);
+    return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "there is no room for %zu bytes: the heap's %s area has %s, with %s in use and %s in its longest free block; raise %s",
+                     size, area == &heap->user ? "user" : "private", size_text(area->size).text, size_text(used).text,
+                     size_text(longest).text, area == &heap->user ? "memheap_base_size or SHMEM_SYMMETRIC_SIZE" : "memheap_base_private_size");
+}
+
+static moor_status_t fail_foreign(const moor_memheap_t *heap, const area_t *area, const void *ptr)
+{
+    return moor_fail(MOOR_ERR_BAD_PARAM, "%p is not a %s block of this heap: %s", ptr, area == &heap->user ? "symmetric" : "private",
+                     (uintptr_t)ptr - (uintptr_t)area->base < area->size ? "it was freed already, or points inside one" : "it lies outside that area");
+}
+
+static moor_status_t check_request(const moor_memheap_t *heap, size_t size, size_t align, void **ptr)
+{
+    moor_status_t status = heap_check_usable(heap);
+    if (status || (status = check_alignment(align)))
+        return status;
+    if (!ptr)
+        return fail_null("ptr");
+    if (align > heap->alignment)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "the alignment %zu is more than the heap's own, %s", align, size_text(heap->alignment).text);
+    return size ? MOOR_SUCCESS : fail_literal(MOOR_ERR_BAD_PARAM, "the size is zero");
+}
+
+static inline moor_status_t allocate(moor_memheap_t *heap, bool symmetric, size_t size, size_t align, void **ptr)
+{
+    moor_status_t status;
+    if (UNLIKELY(!heap || !ptr || !size || align || heap->is_inherited) && (status = check_request(heap, size, align, ptr)))
+        return status;
+    const area_t *area = symmetric ? &heap->user : &heap->private;
+    size_t offset;
+    latch_lock(&heap->latch);
+    if (UNLIKELY(!area->ops.alloc(area->state, size, align, &offset)))
+        return fail_full(heap, area, size);
+    return hand_out(heap, area, offset, size, ptr);
+}
+
+static inline moor_status_t give_back(moor_memheap_t *heap, bool symmetric, const void *ptr)
+{
+    if (UNLIKELY(!heap || !ptr))
+        return heap ? MOOR_SUCCESS : fail_null("heap");
+    const area_t *area = symmetric ? &heap->user : &heap->private;
+    size_t offset = (uintptr_t)ptr - (uintptr_t)area->base;
+    latch_lock(&heap->latch);
+    bool freed = offset < area->size && area->ops.free(area->state, offset);
+    if (LIKELY(freed))
+        record(heap, area, offset, 0);
+    latch_unlock(&heap->latch);
+    return LIKELY(freed) ? MOOR_SUCCESS : fail_foreign(heap, area, ptr);
+}
+
+moor_status_t moor_memheap_alloc(moor_memheap_t *heap, size_t size, size_t align, void **ptr)
+{
+    return allocate(heap, true, size, align, ptr);
+}
+
+moor_status_t moor_memheap_free(moor_memheap_t *heap, void *ptr)
+{
+    return give_back(heap, true, ptr);
+}
+
+moor_status_t moor_memheap_private_alloc(moor_memheap_t *heap, size_t size, void **ptr)
+{
+    return allocate(heap, false, size, 0, ptr);
+}
+
+moor_status_t moor_memheap_private_free(moor_memheap_t *heap, void *ptr)
+{
+    return give_back(heap, false, ptr);
+}
+
+moor_status_t moor_memheap_realloc(moor_memheap_t *heap, size_t size, void **ptr)
+{
+    moor_status_t status = check_request(heap, size, 0, ptr);
+    if (status || !*ptr)
+        return status ? status : moor_memheap_alloc(heap, size, 0, ptr);
+    const area_t *area = &heap->user;
+    size_t offset = (uintptr_t)*ptr - (uintptr_t)area->base, moved;
+    latch_lock(&heap->latch);
+    size_t length = offset < area->size ? area->ops.length_of(area->state, offset) : 0;
+    if (!length) {
+        latch_unlock(&heap->latch);
+        return fail_foreign(heap, area, *ptr);
+    }
+    if (area->ops.resize(area->state, offset, size))
+        return hand_out(heap, area, offset, size, ptr);
+    if (!area->ops.alloc(area->state, size, 0, &moved))
+        return fail_full(heap, area, size);
+    latch_unlock(&heap->latch);
+    memcpy(area->base + moved, *ptr, length < size ? length : size);
+    latch_lock(&heap->latch);
+    area->ops.free(area->state, offset);
+    record(heap, area, offset, 0);
+    return hand_out(heap, area, moved, size, ptr);
+}
+
+moor_status_t moor_memheap_set_callback(moor_memheap_t *heap, moor_memheap_alloc_fn *fn, void *context)
+{
+    if (!heap)
+        return fail_null("heap");
+    latch_lock(&heap->latch);
+    heap->callback = fn;
+    heap->callback_context = context;
+    latch_unlock(&heap->latch);
+    return MOOR_SUCCESS;
+}
+
+static bool agree(const vote_t *a, const vote_t *b)
+{
+    return a->values[0] == b->values[0] && a->values[1] == b->values[1];
+}
+
+/* The first rank of the majority, if there is one. A tie goes to the earlier. */
+static int find_majority(const vote_t *votes, int nranks)
+{
+    int candidate = 0;
+    for (int rank = 1, lead = 1; rank < nranks; rank++) {
+        if (lead == 0)
+            candidate = rank;
+        lead += agree(&votes[rank], &votes[candidate]) ? 1 : -1;
+    }
+    int first = 0, followers = 0;
+    for (int rank = nranks - 1; rank >= 0; rank--) {
+        if (agree(&votes[rank], &votes[candidate])) {
+            first = rank;
+            followers++;
+        }
+    }
+    return followers > nranks / 2 ? first : 0;
+}
+
+static moor_status_t name_the_diverged(const vote_t *votes, int nranks)
+{
+    enum { NAMED_MAX = 16 };
+    int model = find_majority(votes, nranks), count = 0;
+    char names[NAMED_MAX * 48] = "";
+    for (int rank = 0; rank < nranks; rank++)
+        if (!agree(&votes[rank], &votes[model]) && count++ < NAMED_MAX)
+            text_append(names, sizeof names, "%srank %d (%" PRIu64 " calls)", count > 1 ? ", " : "", rank, votes[rank].values[0]);
+    if (count > NAMED_MAX)
+        text_append(names, sizeof names, " and %d more", count - NAMED_MAX);
+    if (!count)
+        return MOOR_SUCCESS;
+    return moor_fail(MOOR_ERR_MISMATCH, "the heap has diverged: %s did not allocate and free as rank %d did (%" PRIu64 " calls)", names, model, votes[model].values[0]);
+}
+
+moor_status_t moor_memheap_check(moor_memheap_t *heap)
+{
+    moor_status_t status = heap_check_usable(heap);
+    if (status)
+        return status;
+    latch_lock(&heap->latch);
+    vote_t vote = {.step = STEP_CHECK, .values = {heap->calls, heap->fingerprint}};
+    latch_unlock(&heap->latch);
+    status = team_vote(&heap->team, vote);
+    return team_finish(&heap->team, status ? status : name_the_diverged(team_votes(&heap->team), heap->team.group.nranks));
+}

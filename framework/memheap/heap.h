@@ -1,0 +1,80 @@
+/* A heap, as the framework's files share it. */
+#ifndef FRAMEWORK_MEMHEAP_HEAP_H
+#define FRAMEWORK_MEMHEAP_HEAP_H
+
+#include "framework/memheap/memheap.h"
+#include "framework/memheap/team.h"
+#include "framework/mpool/pool.h"
+
+/* The user area, or the private one. */
+typedef struct area {
+    char *base;
+    size_t size;
+    moor_allocator_ops_t ops;
+    void *state;
+} area_t;
+
+/* A range that every rank has: the user area, or one that was added. Readers take no lock, so none is removed. */
+typedef struct symmetric {
+    char *base;
+    size_t length;
+    uint64_t *bases; /* by rank; NULL if they are all the same */
+    _Atomic(struct symmetric *) next;
+} symmetric_t;
+
+/* The ranks on this machine whose heaps can be mapped. */
+typedef struct neighbours {
+    moor_mpool_t *pool; /* the shm pool that this rank's heap came from, or NULL */
+    entry_t *pin;
+    size_t count;
+    struct neighbour *list; /* in order of rank */
+    uint8_t *tickets;       /* in the same order */
+    size_t ticket_stride;
+    _Atomic(char *) *mapped; /* by rank */
+} neighbours_t;
+
+struct moor_memheap {
+    /* The latch guards the allocators, and these. */
+    latch_t latch;
+    bool is_inherited;
+    uint64_t calls, fingerprint; /* of the symmetric calls that have succeeded */
+    moor_memheap_alloc_fn *callback;
+    void *callback_context;
+    area_t user, private;
+
+    size_t alignment; /* of the base, on every rank */
+    symmetric_t symmetric; /* the first is the user area */
+    neighbours_t neighbours;
+    _Atomic(struct binding *) bindings; /* newest first */
+
+    team_t team;
+    const plugin_t *plugin;
+    placement_t placement;
+    segment_t segment;
+    moor_memheap_t *next; /* under the base lock */
+};
+
+/* Fails for a null pointer and for a heap that a child has inherited. */
+moor_status_t heap_check_usable(const moor_memheap_t *heap);
+
+/* ranges.c */
+extern const moor_memheap_core_t memheap_services;
+
+/* region.c. It is collective, and maps the heap, at wanted if every rank can. */
+moor_status_t region_map(moor_memheap_t *heap, uintptr_t wanted);
+
+/* symmetric.c. The first is collective, and learns each rank's base; status is this rank's so far. */
+moor_status_t symmetric_share(moor_memheap_t *heap, symmetric_t *symmetric, moor_status_t status);
+const symmetric_t *symmetric_find(const moor_memheap_t *heap, const void *addr);
+moor_status_t symmetric_check(const moor_memheap_t *heap, const symmetric_t *symmetric, const void *addr, int rank);
+
+/* neighbours.c. open_pool needs the base lock, and exchange is collective. */
+moor_status_t neighbours_open_pool(moor_memheap_t *heap);
+moor_status_t neighbours_exchange(moor_memheap_t *heap);
+void neighbours_detach(moor_memheap_t *heap);
+
+/* bindings.c. The first is collective, and registers a new range with every pool that the heap has. */
+moor_status_t bindings_extend(moor_memheap_t *heap, const symmetric_t *symmetric);
+void bindings_destroy(moor_memheap_t *heap);
+
+#endif

@@ -1,0 +1,76 @@
+/* Finds an address that is free on every rank, and maps the heap there; or else anywhere. */
+#include "base/error.h"
+#include "framework/memheap/heap.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { ROUNDS = 6 };
+
+typedef struct search {
+    moor_memheap_t *heap;
+    size_t length;
+    void *refused[ROUNDS]; /* kept until the end, so that each proposal is a new one */
+} search_t;
+
+/* The proposer's own kernel chooses, which suits any size of address space. Sets *base if all agree. */
+static moor_status_t try_round(search_t *search, int round, uintptr_t wanted, void **base)
+{
+    team_t *team = &search->heap->team;
+    int proposer = round % team->group.nranks;
+    void *mine = NULL;
+    if (team->group.rank == proposer)
+        mine = segment_set_aside((void *)wanted, search->length, search->heap->alignment);
+    moor_status_t status = team_vote(team, (vote_t){.step = STEP_ADDRESS, .values = {(uintptr_t)mine}});
+    void *proposal = status ? NULL : (void *)team_votes(team)[proposer].values[0];
+    if (proposal && !mine)
+        mine = segment_set_aside(proposal, search->length, 0);
+    if (proposal)
+        status = team_vote(team, (vote_t){.step = STEP_ADDRESS, .values = {!mine}});
+    *(proposal && !status && !team_greatest(team, 0) ? base : &search->refused[round]) = mine;
+    return status;
+}
+
+static moor_status_t agree_on_address(moor_memheap_t *heap, size_t length, uintptr_t wanted, void **base)
+{
+    search_t search = {heap, length, {0}};
+    moor_status_t status = MOOR_SUCCESS;
+    for (int round = 0; round < ROUNDS && !status && !*base; round++)
+        status = try_round(&search, round, round ? 0 : wanted, base);
+    for (int round = 0; round < ROUNDS; round++)
+        if (search.refused[round])
+            munmap(search.refused[round], length);
+    return status;
+}
+
+/* Then a page of a memfd that can't be had gives SIGBUS, where otherwise it is as private memory. */
+static bool overcommit_is_strict(void)
+{
+    char mode = '2';
+    int fd = open("/proc/sys/vm/overcommit_memory", O_RDONLY | O_CLOEXEC);
+    bool strict = fd < 0 || read(fd, &mode, 1) != 1 || mode == '2';
+    if (fd >= 0)
+        close(fd);
+    return strict;
+}
+
+moor_status_t region_map(moor_memheap_t *heap, uintptr_t wanted)
+{
+    moor_mpool_t *source = heap->neighbours.pool;
+    segment_t segment = {.length = heap->user.size + heap->private.size, .source = source};
+    segment.on_demand = source && pool_has(source, MOOR_TRAIT_NO_HOOKS) && !overcommit_is_strict();
+    moor_status_t status = agree_on_address(heap, segment.length, wanted, &segment.base);
+    if (status)
+        return status;
+    status = segment_map(&segment, &heap->placement, heap->alignment);
+    if (status) {
+        moor_fail(status, "the heap of %zu bytes can't be mapped: %s; see memheap_base_size", segment.length, moor_last_error());
+    } else {
+        heap->segment = segment;
+        heap->user.base = heap->symmetric.base = segment.base;
+        heap->private.base = heap->user.base + heap->user.size;
+        heap->symmetric.length = heap->user.size;
+    }
+    return symmetric_share(heap, &heap->symmetric, status);
+}

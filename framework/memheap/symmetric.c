@@ -1,0 +1,89 @@
+/* The ranges that every rank has, and where each has them. */
+#include "base/error.h"
+#include "framework/memheap/heap.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { BASE, LENGTH };
+
+moor_status_t symmetric_share(moor_memheap_t *heap, symmetric_t *symmetric, moor_status_t status)
+{
+    team_t *team = &heap->team;
+    if (!status && !(symmetric->bases = calloc((size_t)team->group.nranks, sizeof *symmetric->bases)))
+        status = fail_no_memory();
+    status = team_vote(team, (vote_t){status, STEP_SEGMENT, {[BASE] = (uintptr_t)symmetric->base, [LENGTH] = symmetric->length}});
+    const vote_t *votes = team_votes(team);
+    int other = status ? 0 : team_first_dissenter(team, LENGTH);
+    if (other)
+        status = moor_fail(MOOR_ERR_MISMATCH, "the segment has %" PRIu64 " bytes on rank 0, but %" PRIu64 " on rank %d",
+                           votes[0].values[LENGTH], votes[other].values[LENGTH], other);
+    if (status || !team_first_dissenter(team, BASE)) {
+        free(symmetric->bases);
+        symmetric->bases = NULL;
+    }
+    for (int rank = 0; symmetric->bases && rank < team->group.nranks; rank++)
+        symmetric->bases[rank] = votes[rank].values[BASE];
+    return status;
+}
+
+const symmetric_t *symmetric_find(const moor_memheap_t *heap, const void *addr)
+{
+    const symmetric_t *symmetric = &heap->symmetric;
+    while (symmetric && (uintptr_t)addr - (uintptr_t)symmetric->base >= symmetric->length)
+        symmetric = atomic_load(&symmetric->next);
+    return symmetric;
+}
+
+moor_status_t symmetric_check(const moor_memheap_t *heap, const symmetric_t *symmetric, const void *addr, int rank)
+{
+    if (!symmetric)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "%p is not symmetric: it is in neither the user area nor an added segment", addr);
+    if (rank < 0 || rank >= heap->team.group.nranks)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "there is no rank %d among %d", rank, heap->team.group.nranks);
+    return MOOR_SUCCESS;
+}
+
+bool moor_memheap_is_symmetric(const moor_memheap_t *heap, const void *addr)
+{
+    return heap && symmetric_find(heap, addr);
+}
+
+static bool overlaps(const char *base, size_t length, const void *other, size_t other_length)
+{
+    return (uintptr_t)base < (uintptr_t)other + other_length && (uintptr_t)other < (uintptr_t)base + length;
+}
+
+static moor_status_t check_new(const moor_memheap_t *heap, const char *base, size_t length)
+{
+    moor_status_t status = check_range(base, length);
+    bool taken = overlaps(base, length, heap->segment.base, heap->segment.length);
+    for (const symmetric_t *other = &heap->symmetric; other; other = atomic_load(&other->next))
+        taken |= overlaps(base, length, other->base, other->length);
+    if (!status && taken)
+        return moor_fail(MOOR_ERR_EXISTS, "%zu bytes at %p overlap the heap or one of its segments", length, (const void *)base);
+    return status;
+}
+
+moor_status_t moor_memheap_add_segment(moor_memheap_t *heap, void *base, size_t length)
+{
+    moor_status_t status = heap_check_usable(heap);
+    if (status)
+        return status;
+    symmetric_t *symmetric = calloc(1, sizeof *symmetric);
+    if (!symmetric)
+        return team_finish(&heap->team, symmetric_share(heap, &(symmetric_t){0}, fail_no_memory()));
+    symmetric->base = base;
+    symmetric->length = length;
+    status = symmetric_share(heap, symmetric, check_new(heap, base, length));
+    if (status || (status = bindings_extend(heap, symmetric))) {
+        free(symmetric->bases);
+        free(symmetric);
+        return team_finish(&heap->team, status);
+    }
+    symmetric_t *last = &heap->symmetric;
+    while (atomic_load(&last->next))
+        last = atomic_load(&last->next);
+    atomic_store(&last->next, symmetric); /* publishes it to symmetric_find() */
+    return team_finish(&heap->team, MOOR_SUCCESS);
+}
