@@ -58,7 +58,7 @@ static bool is_named(const char *selection, const plugin_t *plugin)
 
 bool select_is_named(const framework_t *framework, const plugin_t *plugin)
 {
-return is_named(selection_of(framework), plugin);
+    return is_named(selection_of(framework), plugin);
 }
 
 static bool allows(const char *selection, const plugin_t *plugin)

@@ -23,13 +23,19 @@ static bool take_whole(span_t *text, uint64_t *number)
 {
     if (!starts_with_digit(*text))
         return false;
-    size_t radix = text->length > 2 && name_starts_with(text->start, "0x") && isxdigit((unsigned char)text->start[2]) ? 16 : 10;
-*text = skip(*text, radix == 16 ? 2 : 0);
-static const char digits[] = "0123456789abcdef";
-const char *digit;
-for (*number = 0; text->length && (digit = memchr(digits, text->start[0] | (text->start[0] >= 'A' ? ' ' : 0), radix)); *text = skip(*text, 1))
-if (__builtin_mul_overflow(*number, radix, number) || __builtin_add_overflow(*number, digit - digits, number))
-return false;
+    size_t radix =
+        text->length > 2 && name_starts_with(text->start, "0x") && isxdigit((unsigned char)text->start[2])
+            ? 16
+            : 10;
+    *text = skip(*text, radix == 16 ? 2 : 0);
+    static const char digits[] = "0123456789abcdef";
+    const char *digit;
+    for (*number = 0;
+         text->length && (digit = memchr(digits, text->start[0] | (text->start[0] >= 'A' ? ' ' : 0), radix));
+         *text = skip(*text, 1))
+        if (__builtin_mul_overflow(*number, radix, number) ||
+            __builtin_add_overflow(*number, digit - digits, number))
+            return false;
     return true;
 }
 

@@ -13,8 +13,8 @@
 const framework_row_t frameworks[] = {
     {&memory_framework, memory_survey, memory_is_started},
     {&mpool_framework, select_survey, NULL},
-{&memheap_framework, select_survey, NULL},
-{&modex_framework, select_survey, modex_has_joined},
+    {&memheap_framework, select_survey, NULL},
+    {&modex_framework, select_survey, modex_has_joined},
     {0},
 };
 
@@ -25,13 +25,13 @@ static void before_fork(void)
 {
     base_lock();
     mpool_before_fork();
-memheap_before_fork();
+    memheap_before_fork();
 }
 
 static void after_fork_in_parent(void)
 {
     memheap_after_fork(false);
-mpool_after_fork(false);
+    mpool_after_fork(false);
     base_unlock();
 }
 
@@ -39,8 +39,8 @@ static void after_fork_in_child(void)
 {
     memory_in_child();
     modex_in_child();
-memheap_after_fork(true);
-mpool_after_fork(true);
+    memheap_after_fork(true);
+    mpool_after_fork(true);
     base_unlock();
 }
 
@@ -98,15 +98,17 @@ moor_status_t moor_init(void)
 static moor_status_t stop(void)
 {
     size_t pools = mpool_count(), heaps = 0, subscribers = memory_subscriber_count();
-for (const moor_memheap_t *heap = NULL; (heap = memheap_next(heap));)
-heaps++;
-if (pools || heaps || subscribers)
-return moor_fail(MOOR_ERR_BUSY, "Moor is still in use (pools: %zu, heaps: %zu, subscribers: %zu); end those first", pools, heaps, subscribers);
-moor_status_t status = mpool_finalize();
+    for (const moor_memheap_t *heap = NULL; (heap = memheap_next(heap));)
+        heaps++;
+    if (pools || heaps || subscribers)
+        return moor_fail(MOOR_ERR_BUSY,
+                         "Moor is still in use (pools: %zu, heaps: %zu, subscribers: %zu); end those first",
+                         pools, heaps, subscribers);
+    moor_status_t status = mpool_finalize();
     if (status)
         return status;
     modex_finalize();
-memory_finalize();
+    memory_finalize();
     plugins_forget();
     base_set_running(false);
     return MOOR_SUCCESS;

@@ -115,9 +115,11 @@ static void say_pool(const report_t *report, const moor_mpool_t *pool)
 
 static void say_heap(const report_t *report, const moor_memheap_t *heap)
 {
-moor_memheap_info_t info = {.size = sizeof info};
-moor_memheap_query(heap, &info);
-say(report, "Heap (%s): rank %d of %d, %s at %p, %s of %s in use", info.component, info.rank, info.nranks, info.shared ? "shared" : "private", info.base, size_text(info.user_used).text, size_text(info.user_size).text);
+    moor_memheap_info_t info = {.size = sizeof info};
+    moor_memheap_query(heap, &info);
+    say(report, "Heap (%s): rank %d of %d, %s at %p, %s of %s in use", info.component, info.rank, info.nranks,
+        info.shared ? "shared" : "private", info.base, size_text(info.user_used).text,
+        size_text(info.user_size).text);
 }
 
 static void say_if_set(void *context, const moor_param_info_t *info)
@@ -141,8 +143,8 @@ moor_status_t moor_report(void (*line)(void *context, const char *text), void *c
     moor_param_list(say_if_set, &report);
     for (const moor_mpool_t *pool = mpool_next(NULL); pool; pool = mpool_next(pool))
         say_pool(&report, pool);
-for (const moor_memheap_t *heap = NULL; (heap = memheap_next(heap));)
-say_heap(&report, heap);
+    for (const moor_memheap_t *heap = NULL; (heap = memheap_next(heap));)
+        say_heap(&report, heap);
     base_unlock();
     return MOOR_SUCCESS;
 }

@@ -7,7 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TICKET_LENGTH, COMPONENT, FLAGS };
+enum {
+    TICKET_LENGTH,
+    COMPONENT,
+    FLAGS
+};
 
 /* One range with one pool. Readers take no lock, so a binding that is replaced stays, without its pin. */
 typedef struct binding {
@@ -17,7 +21,8 @@ typedef struct binding {
     entry_t *pin;
     uint8_t *tickets; /* by rank */
     size_t ticket_stride;
-    _Atomic uint64_t *rkeys; /* by rank: 0 until its ticket has been opened, and then one more than the rkey */
+    _Atomic uint64_t
+        *rkeys; /* by rank: 0 until its ticket has been opened, and then one more than the rkey */
     struct binding *next;
 } binding_t;
 
@@ -58,26 +63,32 @@ static moor_status_t pin(const moor_memheap_t *heap, binding_t *binding, parsed_
     if (status)
         return status;
     count_with_pool(binding->pool, +1);
-    return binding->pool->ops.export_key ? pool_export(binding->pin, segment->base, segment->length, key) : MOOR_SUCCESS;
+    return binding->pool->ops.export_key ? pool_export(binding->pin, segment->base, segment->length, key)
+                                         : MOOR_SUCCESS;
 }
 
 static moor_status_t exchange(team_t *team, binding_t *binding, const parsed_key_t *key)
 {
-    int other = team_first_dissenter(team, COMPONENT) ? team_first_dissenter(team, COMPONENT) : team_first_dissenter(team, FLAGS);
+    int other = team_first_dissenter(team, COMPONENT) ? team_first_dissenter(team, COMPONENT)
+                                                      : team_first_dissenter(team, FLAGS);
     if (other)
-        return moor_fail(MOOR_ERR_MISMATCH, "rank %d registers the heap with another kind of pool, or other flags, than rank 0", other);
+        return moor_fail(MOOR_ERR_MISMATCH,
+                         "rank %d registers the heap with another kind of pool, or other flags, than rank 0",
+                         other);
     size_t nranks = (size_t)team->group.nranks, longest = team_greatest(team, TICKET_LENGTH);
     binding->ticket_stride = 1 + longest;
     binding->tickets = calloc(nranks, binding->ticket_stride);
     binding->rkeys = calloc(nranks, sizeof *binding->rkeys);
     moor_status_t status = binding->tickets && binding->rkeys ? MOOR_SUCCESS : fail_no_memory();
-    if (!(status = team_vote(team, (vote_t){status, STEP_REGISTER})) && !(status = team_gather_tickets(team, &key->ticket, longest)) && binding->tickets)
+    if (!(status = team_vote(team, (vote_t){status, STEP_REGISTER})) &&
+        !(status = team_gather_tickets(team, &key->ticket, longest)) && binding->tickets)
         memcpy(binding->tickets, team->scratch, nranks * binding->ticket_stride);
     return status;
 }
 
 /* It is collective. The binding joins the list even if it fails, for free_list(). */
-static moor_status_t bind_range(moor_memheap_t *heap, const symmetric_t *symmetric, moor_mpool_t *pool, uint32_t flags, binding_t **list)
+static moor_status_t bind_range(moor_memheap_t *heap, const symmetric_t *symmetric, moor_mpool_t *pool,
+                                uint32_t flags, binding_t **list)
 {
     binding_t *binding = pool ? calloc(1, sizeof *binding) : NULL;
     if (!binding)
@@ -86,8 +97,11 @@ static moor_status_t bind_range(moor_memheap_t *heap, const symmetric_t *symmetr
     *list = binding;
     parsed_key_t key = {0};
     moor_status_t status = pin(heap, binding, &key);
-    status = team_vote(&heap->team, (vote_t){status, STEP_REGISTER,
-        {[TICKET_LENGTH] = key.ticket.length, [COMPONENT] = key_component(pool_component(pool)), [FLAGS] = binding->flags}});
+    status = team_vote(&heap->team, (vote_t){status,
+                                             STEP_REGISTER,
+                                             {[TICKET_LENGTH] = key.ticket.length,
+                                              [COMPONENT] = key_component(pool_component(pool)),
+                                              [FLAGS] = binding->flags}});
     return status ? status : exchange(&heap->team, binding, &key);
 }
 
@@ -122,7 +136,8 @@ moor_status_t moor_memheap_register(moor_memheap_t *heap, moor_mpool_t *pool, ui
     if (status)
         return status;
     binding_t *list = NULL, *older = atomic_load(&heap->bindings);
-    for (const symmetric_t *symmetric = &heap->symmetric; symmetric && !status; symmetric = atomic_load(&symmetric->next))
+    for (const symmetric_t *symmetric = &heap->symmetric; symmetric && !status;
+         symmetric = atomic_load(&symmetric->next))
         status = bind_range(heap, symmetric, pool, flags, &list);
     status = conclude(heap, list, status);
     if (!status) /* no peer is left with the old keys once this vote is over */
@@ -143,7 +158,8 @@ static moor_status_t open_ticket(const binding_t *binding, int rank)
     parsed_key_t key;
     moor_remote_t *remote;
     moor_remote_info_t info = {.size = sizeof info};
-    team_key(binding->tickets + (size_t)rank * binding->ticket_stride, pool_component(binding->pool), binding->flags, 1, &key);
+    team_key(binding->tickets + (size_t)rank * binding->ticket_stride, pool_component(binding->pool),
+             binding->flags, 1, &key);
     moor_status_t status = pool_attach(binding->pool, &key, &remote);
     if (status)
         return status;
@@ -153,7 +169,8 @@ static moor_status_t open_ticket(const binding_t *binding, int rank)
     return MOOR_SUCCESS;
 }
 
-moor_status_t moor_memheap_remote(const moor_memheap_t *heap, const moor_mpool_t *pool, const void *addr, int rank, moor_remote_info_t *info)
+moor_status_t moor_memheap_remote(const moor_memheap_t *heap, const moor_mpool_t *pool, const void *addr,
+                                  int rank, moor_remote_info_t *info)
 {
     moor_status_t status = heap_check_usable(heap);
     const symmetric_t *symmetric = status ? NULL : symmetric_find(heap, addr);
@@ -163,8 +180,10 @@ moor_status_t moor_memheap_remote(const moor_memheap_t *heap, const moor_mpool_t
     while (binding && (binding->pool != pool || binding->symmetric != symmetric))
         binding = binding->next;
     if (!binding)
-        return fail_literal(MOOR_ERR_NOT_FOUND, "the heap is not registered with this pool; call moor_memheap_register");
-    if (UNLIKELY(!atomic_load_explicit(&binding->rkeys[rank], memory_order_relaxed)) && (status = open_ticket(binding, rank)))
+        return fail_literal(MOOR_ERR_NOT_FOUND,
+                            "the heap is not registered with this pool; call moor_memheap_register");
+    if (UNLIKELY(!atomic_load_explicit(&binding->rkeys[rank], memory_order_relaxed)) &&
+        (status = open_ticket(binding, rank)))
         return status;
     size_t offset = (size_t)((const char *)addr - symmetric->base);
     moor_remote_info_t ours = {

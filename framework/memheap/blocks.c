@@ -17,7 +17,8 @@ static inline void record(moor_memheap_t *heap, const area_t *area, size_t offse
 }
 
 /* Needs the latch, and drops it. */
-static inline moor_status_t hand_out(moor_memheap_t *heap, const area_t *area, size_t offset, size_t size, void **ptr)
+static inline moor_status_t hand_out(moor_memheap_t *heap, const area_t *area, size_t offset, size_t size,
+                                     void **ptr)
 {
     moor_memheap_alloc_fn *callback = heap->callback;
     void *context = heap->callback_context;
@@ -35,15 +36,22 @@ static moor_status_t fail_full(moor_memheap_t *heap, const area_t *area, size_t 
     size_t used, longest;
     area->ops.measure(area->state, &used, &longest);
     latch_unlock(&heap->latch);
-    return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "there is no room for %zu bytes: the heap's %s area has %s, with %s in use and %s in its longest free block; raise %s",
-                     size, area == &heap->user ? "user" : "private", size_text(area->size).text, size_text(used).text,
-                     size_text(longest).text, area == &heap->user ? "memheap_base_size or SHMEM_SYMMETRIC_SIZE" : "memheap_base_private_size");
+    return moor_fail(MOOR_ERR_OUT_OF_RESOURCE,
+                     "there is no room for %zu bytes: the heap's %s area has %s, with %s in use and %s in "
+                     "its longest free block; raise %s",
+                     size, area == &heap->user ? "user" : "private", size_text(area->size).text,
+                     size_text(used).text, size_text(longest).text,
+                     area == &heap->user ? "memheap_base_size or SHMEM_SYMMETRIC_SIZE"
+                                         : "memheap_base_private_size");
 }
 
 static moor_status_t fail_foreign(const moor_memheap_t *heap, const area_t *area, const void *ptr)
 {
-    return moor_fail(MOOR_ERR_BAD_PARAM, "%p is not a %s block of this heap: %s", ptr, area == &heap->user ? "symmetric" : "private",
-                     (uintptr_t)ptr - (uintptr_t)area->base < area->size ? "it was freed already, or points inside one" : "it lies outside that area");
+    return moor_fail(MOOR_ERR_BAD_PARAM, "%p is not a %s block of this heap: %s", ptr,
+                     area == &heap->user ? "symmetric" : "private",
+                     (uintptr_t)ptr - (uintptr_t)area->base < area->size
+                         ? "it was freed already, or points inside one"
+                         : "it lies outside that area");
 }
 
 static moor_status_t check_request(const moor_memheap_t *heap, size_t size, size_t align, void **ptr)
@@ -54,14 +62,17 @@ static moor_status_t check_request(const moor_memheap_t *heap, size_t size, size
     if (!ptr)
         return fail_null("ptr");
     if (align > heap->alignment)
-        return moor_fail(MOOR_ERR_BAD_PARAM, "the alignment %zu is more than the heap's own, %s", align, size_text(heap->alignment).text);
+        return moor_fail(MOOR_ERR_BAD_PARAM, "the alignment %zu is more than the heap's own, %s", align,
+                         size_text(heap->alignment).text);
     return size ? MOOR_SUCCESS : fail_literal(MOOR_ERR_BAD_PARAM, "the size is zero");
 }
 
-static inline moor_status_t allocate(moor_memheap_t *heap, bool symmetric, size_t size, size_t align, void **ptr)
+static inline moor_status_t allocate(moor_memheap_t *heap, bool symmetric, size_t size, size_t align,
+                                     void **ptr)
 {
     moor_status_t status;
-    if (UNLIKELY(!heap || !ptr || !size || align || heap->is_inherited) && (status = check_request(heap, size, align, ptr)))
+    if (UNLIKELY(!heap || !ptr || !size || align || heap->is_inherited) &&
+        (status = check_request(heap, size, align, ptr)))
         return status;
     const area_t *area = symmetric ? &heap->user : &heap->private;
     size_t offset;
@@ -167,17 +178,22 @@ static int find_majority(const vote_t *votes, int nranks)
 
 static moor_status_t name_the_diverged(const vote_t *votes, int nranks)
 {
-    enum { NAMED_MAX = 16 };
+    enum {
+        NAMED_MAX = 16
+    };
     int model = find_majority(votes, nranks), count = 0;
     char names[NAMED_MAX * 48] = "";
     for (int rank = 0; rank < nranks; rank++)
         if (!agree(&votes[rank], &votes[model]) && count++ < NAMED_MAX)
-            text_append(names, sizeof names, "%srank %d (%" PRIu64 " calls)", count > 1 ? ", " : "", rank, votes[rank].values[0]);
+            text_append(names, sizeof names, "%srank %d (%" PRIu64 " calls)", count > 1 ? ", " : "", rank,
+                        votes[rank].values[0]);
     if (count > NAMED_MAX)
         text_append(names, sizeof names, " and %d more", count - NAMED_MAX);
     if (!count)
         return MOOR_SUCCESS;
-    return moor_fail(MOOR_ERR_MISMATCH, "the heap has diverged: %s did not allocate and free as rank %d did (%" PRIu64 " calls)", names, model, votes[model].values[0]);
+    return moor_fail(MOOR_ERR_MISMATCH,
+                     "the heap has diverged: %s did not allocate and free as rank %d did (%" PRIu64 " calls)",
+                     names, model, votes[model].values[0]);
 }
 
 moor_status_t moor_memheap_check(moor_memheap_t *heap)
@@ -189,5 +205,6 @@ moor_status_t moor_memheap_check(moor_memheap_t *heap)
     vote_t vote = {.step = STEP_CHECK, .values = {heap->calls, heap->fingerprint}};
     latch_unlock(&heap->latch);
     status = team_vote(&heap->team, vote);
-    return team_finish(&heap->team, status ? status : name_the_diverged(team_votes(&heap->team), heap->team.group.nranks));
+    return team_finish(&heap->team,
+                       status ? status : name_the_diverged(team_votes(&heap->team), heap->team.group.nranks));
 }

@@ -15,8 +15,9 @@
 static const moor_param_t selector[] = {SELECTOR_PARAM("heap"), {0}};
 
 static const moor_param_t params[] = {
-    {"size", MOOR_PARAM_SIZE, "auto", 1, "The user area of each rank's heap; auto is SHMEM_SYMMETRIC_SIZE, or else 256M",
-     .keywords = "auto", .min = 1, .max = AREA_MAX},
+    {"size", MOOR_PARAM_SIZE, "auto", 1,
+     "The user area of each rank's heap; auto is SHMEM_SYMMETRIC_SIZE, or else 256M", .keywords = "auto",
+     .min = 1, .max = AREA_MAX},
     {"private_size", MOOR_PARAM_SIZE, "2M", 4, "The private area of each rank's heap", .max = AREA_MAX},
     {"share", MOOR_PARAM_BOOL, "true", 4, "Whether ranks on one machine can map each other's heaps"},
     {"address", MOOR_PARAM_INT, "0", 6, "The address to try first for the heap; 0 leaves it to the kernel"},
@@ -51,8 +52,11 @@ static moor_status_t choose_size(const moor_config_t *config, uint64_t *size)
     if (!is_auto || !text || !text[0])
         return MOOR_SUCCESS;
     size_t number = strspn(text, "0123456789. \t");
-    if (!size_parse(span_trim((span_t){text, number + (text[number] != '\0')}), size) || !*size || *size > AREA_MAX)
-        return moor_fail(MOOR_ERR_BAD_PARAM, "SHMEM_SYMMETRIC_SIZE can't be '%.200s': it takes a size such as 512M or 1.5G", text);
+    if (!size_parse(span_trim((span_t){text, number + (text[number] != '\0')}), size) || !*size ||
+        *size > AREA_MAX)
+        return moor_fail(MOOR_ERR_BAD_PARAM,
+                         "SHMEM_SYMMETRIC_SIZE can't be '%.200s': it takes a size such as 512M or 1.5G",
+                         text);
     return MOOR_SUCCESS;
 }
 
@@ -97,7 +101,8 @@ static moor_status_t prepare(order_t *order, const moor_config_t *config)
         heap->alignment *= 2;
     order->address = moor_config_number(config, "address");
     if (order->address % heap->alignment)
-        return moor_fail(MOOR_ERR_BAD_PARAM, "address=%s is not a multiple of the heap's alignment, %s", moor_config_text(config, "address"), size_text(heap->alignment).text);
+        return moor_fail(MOOR_ERR_BAD_PARAM, "address=%s is not a multiple of the heap's alignment, %s",
+                         moor_config_text(config, "address"), size_text(heap->alignment).text);
     if ((status = create_allocators(heap, config)))
         return status;
     return moor_config_number(config, "share") ? neighbours_open_pool(heap) : MOOR_SUCCESS;
@@ -126,7 +131,12 @@ static moor_status_t prepare_alone(order_t *order, const char *hints)
     return status ? status : order->status;
 }
 
-enum { USER_SIZE, PRIVATE_SIZE, NAME, NAME_ROOM = 2 * sizeof(uint64_t) };
+enum {
+    USER_SIZE,
+    PRIVATE_SIZE,
+    NAME,
+    NAME_ROOM = 2 * sizeof(uint64_t)
+};
 
 static moor_status_t agree_on_shape(moor_memheap_t *heap, moor_status_t status)
 {
@@ -140,11 +150,14 @@ static moor_status_t agree_on_shape(moor_memheap_t *heap, moor_status_t status)
     for (size_t position = 0; position < COUNT_OF(vote.values); position++) {
         int other = team_first_dissenter(team, position);
         if (other && position >= NAME)
-            return moor_fail(MOOR_ERR_MISMATCH, "the heap's allocator is %.*s on rank 0, but %.*s on rank %d", NAME_ROOM,
-                             (const char *)&votes[0].values[NAME], NAME_ROOM, (const char *)&votes[other].values[NAME], other);
+            return moor_fail(MOOR_ERR_MISMATCH, "the heap's allocator is %.*s on rank 0, but %.*s on rank %d",
+                             NAME_ROOM, (const char *)&votes[0].values[NAME], NAME_ROOM,
+                             (const char *)&votes[other].values[NAME], other);
         if (other)
-            return moor_fail(MOOR_ERR_MISMATCH, "the heap's %s is %" PRIu64 " bytes on rank 0, but %" PRIu64 " on rank %d",
-                             position == USER_SIZE ? "size" : "private_size", votes[0].values[position], votes[other].values[position], other);
+            return moor_fail(MOOR_ERR_MISMATCH,
+                             "the heap's %s is %" PRIu64 " bytes on rank 0, but %" PRIu64 " on rank %d",
+                             position == USER_SIZE ? "size" : "private_size", votes[0].values[position],
+                             votes[other].values[position], other);
     }
     return MOOR_SUCCESS;
 }
@@ -181,8 +194,11 @@ moor_status_t moor_memheap_create(const char *hints, const moor_group_t *group, 
         free(created);
         return status;
     }
-    status = agree_on_shape(order.heap, !heap ? fail_null("heap") : !created ? fail_no_memory() : prepare_alone(&order, hints));
-    if (status || !heap || !created || (status = region_map(created, order.address)) || (status = neighbours_exchange(created))) {
+    status = agree_on_shape(order.heap, !heap      ? fail_null("heap")
+                                        : !created ? fail_no_memory()
+                                                   : prepare_alone(&order, hints));
+    if (status || !heap || !created || (status = region_map(created, order.address)) ||
+        (status = neighbours_exchange(created))) {
         dismantle(order.heap);
         free(created);
         return status;
@@ -210,7 +226,8 @@ moor_status_t moor_memheap_destroy(moor_memheap_t *heap)
     base_unlock();
     if (!heap || !is_live)
         return moor_fail(MOOR_ERR_BAD_PARAM, "%p is not a heap, or has been destroyed already", (void *)heap);
-    moor_status_t status = heap->is_inherited ? MOOR_SUCCESS : team_vote(&heap->team, (vote_t){.step = STEP_DESTROY});
+    moor_status_t status =
+        heap->is_inherited ? MOOR_SUCCESS : team_vote(&heap->team, (vote_t){.step = STEP_DESTROY});
     if (status)
         return status;
     base_lock();

@@ -14,7 +14,8 @@ typedef struct area {
     void *state;
 } area_t;
 
-/* A range that every rank has: the user area, or one that was added. Readers take no lock, so none is removed. */
+/* A range that every rank has: the user area, or one that was added. Readers take no lock, so none is
+ * removed. */
 typedef struct symmetric {
     char *base;
     size_t length;
@@ -42,7 +43,7 @@ struct moor_memheap {
     void *callback_context;
     area_t user, private;
 
-    size_t alignment; /* of the base, on every rank */
+    size_t alignment;      /* of the base, on every rank */
     symmetric_t symmetric; /* the first is the user area */
     neighbours_t neighbours;
     _Atomic(struct binding *) bindings; /* newest first */
@@ -66,7 +67,8 @@ moor_status_t region_map(moor_memheap_t *heap, uintptr_t wanted);
 /* symmetric.c. The first is collective, and learns each rank's base; status is this rank's so far. */
 moor_status_t symmetric_share(moor_memheap_t *heap, symmetric_t *symmetric, moor_status_t status);
 const symmetric_t *symmetric_find(const moor_memheap_t *heap, const void *addr);
-moor_status_t symmetric_check(const moor_memheap_t *heap, const symmetric_t *symmetric, const void *addr, int rank);
+moor_status_t symmetric_check(const moor_memheap_t *heap, const symmetric_t *symmetric, const void *addr,
+                              int rank);
 
 /* neighbours.c. open_pool needs the base lock, and exchange is collective. */
 moor_status_t neighbours_open_pool(moor_memheap_t *heap);

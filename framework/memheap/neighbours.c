@@ -10,7 +10,10 @@
 
 #define SHARING_FLAGS (MOOR_ACCESS_LOCAL_WRITE | MOOR_ACCESS_REMOTE_READ | MOOR_ACCESS_REMOTE_WRITE)
 
-enum { MACHINE, TICKET_LENGTH };
+enum {
+    MACHINE,
+    TICKET_LENGTH
+};
 
 struct neighbour {
     int rank;
@@ -20,7 +23,8 @@ struct neighbour {
 /* Without the shm component the heap is private. The heap places its memory itself. */
 moor_status_t neighbours_open_pool(moor_memheap_t *heap)
 {
-    moor_status_t status = moor_mpool_create("shm,name=heap,size=0,cache=off,numa=none,page_size=auto,alloc_mem=0", NULL, &heap->neighbours.pool);
+    moor_status_t status = moor_mpool_create(
+        "shm,name=heap,size=0,cache=off,numa=none,page_size=auto,alloc_mem=0", NULL, &heap->neighbours.pool);
     if (status == MOOR_ERR_NOT_FOUND || status == MOOR_ERR_NOT_SUPPORTED) {
         moor_log(MOOR_LOG_INFO, "the heap is private: %s", moor_last_error());
         return MOOR_SUCCESS;
@@ -50,14 +54,17 @@ static moor_status_t export_own(moor_memheap_t *heap, parsed_key_t *key)
     atomic_store(&all->mapped[heap->team.group.rank], heap->user.base);
     if (!all->pool)
         return MOOR_SUCCESS;
-    moor_status_t status = pool_own(all->pool, &heap->segment, heap->segment.length, SHARING_FLAGS, &all->pin);
+    moor_status_t status =
+        pool_own(all->pool, &heap->segment, heap->segment.length, SHARING_FLAGS, &all->pin);
     return status ? status : pool_export(all->pin, heap->segment.base, heap->segment.length, key);
 }
 
 static bool is_neighbour(const moor_memheap_t *heap, int rank)
 {
-    const vote_t *theirs = &team_votes(&heap->team)[rank], *mine = &team_votes(&heap->team)[heap->team.group.rank];
-    return theirs != mine && heap->neighbours.pool && theirs->values[TICKET_LENGTH] && theirs->values[MACHINE] == mine->values[MACHINE];
+    const vote_t *theirs = &team_votes(&heap->team)[rank],
+                 *mine = &team_votes(&heap->team)[heap->team.group.rank];
+    return theirs != mine && heap->neighbours.pool && theirs->values[TICKET_LENGTH] &&
+           theirs->values[MACHINE] == mine->values[MACHINE];
 }
 
 static moor_status_t list_neighbours(moor_memheap_t *heap)
@@ -82,16 +89,21 @@ moor_status_t neighbours_exchange(moor_memheap_t *heap)
     team_t *team = &heap->team;
     parsed_key_t key = {0};
     moor_status_t status = export_own(heap, &key);
-    if ((status = team_vote(team, (vote_t){status, STEP_SHARE, {[MACHINE] = this_machine(), [TICKET_LENGTH] = key.ticket.length}})))
+    if ((status =
+             team_vote(team, (vote_t){status,
+                                      STEP_SHARE,
+                                      {[MACHINE] = this_machine(), [TICKET_LENGTH] = key.ticket.length}})))
         return status;
     size_t longest = team_greatest(team, TICKET_LENGTH);
     if (!longest)
         return MOOR_SUCCESS;
     all->ticket_stride = 1 + longest;
-    if ((status = team_vote(team, (vote_t){list_neighbours(heap), STEP_SHARE})) || (status = team_gather_tickets(team, &key.ticket, longest)))
+    if ((status = team_vote(team, (vote_t){list_neighbours(heap), STEP_SHARE})) ||
+        (status = team_gather_tickets(team, &key.ticket, longest)))
         return status;
     for (size_t i = 0; i < all->count; i++)
-        memcpy(all->tickets + i * all->ticket_stride, (char *)team->scratch + (size_t)all->list[i].rank * all->ticket_stride, all->ticket_stride);
+        memcpy(all->tickets + i * all->ticket_stride,
+               (char *)team->scratch + (size_t)all->list[i].rank * all->ticket_stride, all->ticket_stride);
     return MOOR_SUCCESS;
 }
 
@@ -115,13 +127,16 @@ static int compare_ranks(const void *rank, const void *neighbour)
 static char *attach(const moor_memheap_t *heap, int rank)
 {
     const neighbours_t *all = &heap->neighbours;
-    struct neighbour *neighbour = all->count ? bsearch(&rank, all->list, all->count, sizeof *all->list, compare_ranks) : NULL;
+    struct neighbour *neighbour =
+        all->count ? bsearch(&rank, all->list, all->count, sizeof *all->list, compare_ranks) : NULL;
     if (!neighbour) {
-        fail_literal(MOOR_ERR_NOT_SUPPORTED, "that rank is on another machine, or its heap or this one's is private");
+        fail_literal(MOOR_ERR_NOT_SUPPORTED,
+                     "that rank is on another machine, or its heap or this one's is private");
         return NULL;
     }
     parsed_key_t key;
-    team_key(all->tickets + (size_t)(neighbour - all->list) * all->ticket_stride, pool_component(all->pool), SHARING_FLAGS, heap->user.size, &key);
+    team_key(all->tickets + (size_t)(neighbour - all->list) * all->ticket_stride, pool_component(all->pool),
+             SHARING_FLAGS, heap->user.size, &key);
     base_lock();
     if (!neighbour->remote && pool_attach(all->pool, &key, &neighbour->remote) == MOOR_SUCCESS)
         atomic_store(&all->mapped[rank], (char *)moor_remote_ptr(neighbour->remote));
@@ -137,7 +152,8 @@ static __attribute__((noinline)) void *find_slowly(const moor_memheap_t *heap, c
     if (rank == heap->team.group.rank)
         return (void *)(uintptr_t)addr;
     if (symmetric != &heap->symmetric) {
-        fail_literal(MOOR_ERR_NOT_SUPPORTED, "another rank's added segment is not mapped here; use moor_memheap_remote");
+        fail_literal(MOOR_ERR_NOT_SUPPORTED,
+                     "another rank's added segment is not mapped here; use moor_memheap_remote");
         return NULL;
     }
     char *base = attach(heap, rank);

@@ -5,7 +5,7 @@
 
 typedef struct ranges {
     size_t used;
-const range_block_t *first;
+    const range_block_t *first;
     range_t range;
 } ranges_t;
 
@@ -19,7 +19,8 @@ static void destroy(void *state)
 static void *create(size_t size)
 {
     ranges_t *ranges = calloc(1, sizeof *ranges);
-    if (ranges && !(range_init(&ranges->range, 16) && (!size || (ranges->first = range_add_region(&ranges->range, 0, size, ranges))))) {
+    if (ranges && !(range_init(&ranges->range, 16) &&
+                    (!size || (ranges->first = range_add_region(&ranges->range, 0, size, ranges))))) {
         destroy(ranges);
         return NULL;
     }
@@ -71,6 +72,7 @@ static void measure(void *state, size_t *used, size_t *longest_free)
     *longest_free = range_longest_free(ranges->first);
 }
 
-static const moor_allocator_ops_t ops = {sizeof ops, allocate, give_back, resize, length_of, measure, destroy};
+static const moor_allocator_ops_t ops = {sizeof ops, allocate, give_back, resize,
+                                         length_of,  measure,  destroy};
 
 const moor_memheap_core_t memheap_services = {sizeof memheap_services, create, &ops};

@@ -6,7 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { ROUNDS = 6 };
+enum {
+    ROUNDS = 6
+};
 
 typedef struct search {
     moor_memheap_t *heap;
@@ -65,7 +67,8 @@ moor_status_t region_map(moor_memheap_t *heap, uintptr_t wanted)
         return status;
     status = segment_map(&segment, &heap->placement, heap->alignment);
     if (status) {
-        moor_fail(status, "the heap of %zu bytes can't be mapped: %s; see memheap_base_size", segment.length, moor_last_error());
+        moor_fail(status, "the heap of %zu bytes can't be mapped: %s; see memheap_base_size", segment.length,
+                  moor_last_error());
     } else {
         heap->segment = segment;
         heap->user.base = heap->symmetric.base = segment.base;

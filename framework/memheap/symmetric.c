@@ -5,18 +5,24 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { BASE, LENGTH };
+enum {
+    BASE,
+    LENGTH
+};
 
 moor_status_t symmetric_share(moor_memheap_t *heap, symmetric_t *symmetric, moor_status_t status)
 {
     team_t *team = &heap->team;
     if (!status && !(symmetric->bases = calloc((size_t)team->group.nranks, sizeof *symmetric->bases)))
         status = fail_no_memory();
-    status = team_vote(team, (vote_t){status, STEP_SEGMENT, {[BASE] = (uintptr_t)symmetric->base, [LENGTH] = symmetric->length}});
+    status = team_vote(
+        team,
+        (vote_t){status, STEP_SEGMENT, {[BASE] = (uintptr_t)symmetric->base, [LENGTH] = symmetric->length}});
     const vote_t *votes = team_votes(team);
     int other = status ? 0 : team_first_dissenter(team, LENGTH);
     if (other)
-        status = moor_fail(MOOR_ERR_MISMATCH, "the segment has %" PRIu64 " bytes on rank 0, but %" PRIu64 " on rank %d",
+        status = moor_fail(MOOR_ERR_MISMATCH,
+                           "the segment has %" PRIu64 " bytes on rank 0, but %" PRIu64 " on rank %d",
                            votes[0].values[LENGTH], votes[other].values[LENGTH], other);
     if (status || !team_first_dissenter(team, BASE)) {
         free(symmetric->bases);
@@ -35,10 +41,12 @@ const symmetric_t *symmetric_find(const moor_memheap_t *heap, const void *addr)
     return symmetric;
 }
 
-moor_status_t symmetric_check(const moor_memheap_t *heap, const symmetric_t *symmetric, const void *addr, int rank)
+moor_status_t symmetric_check(const moor_memheap_t *heap, const symmetric_t *symmetric, const void *addr,
+                              int rank)
 {
     if (!symmetric)
-        return moor_fail(MOOR_ERR_BAD_PARAM, "%p is not symmetric: it is in neither the user area nor an added segment", addr);
+        return moor_fail(MOOR_ERR_BAD_PARAM,
+                         "%p is not symmetric: it is in neither the user area nor an added segment", addr);
     if (rank < 0 || rank >= heap->team.group.nranks)
         return moor_fail(MOOR_ERR_BAD_PARAM, "there is no rank %d among %d", rank, heap->team.group.nranks);
     return MOOR_SUCCESS;
@@ -61,7 +69,8 @@ static moor_status_t check_new(const moor_memheap_t *heap, const char *base, siz
     for (const symmetric_t *other = &heap->symmetric; other; other = atomic_load(&other->next))
         taken |= overlaps(base, length, other->base, other->length);
     if (!status && taken)
-        return moor_fail(MOOR_ERR_EXISTS, "%zu bytes at %p overlap the heap or one of its segments", length, (const void *)base);
+        return moor_fail(MOOR_ERR_EXISTS, "%zu bytes at %p overlap the heap or one of its segments", length,
+                         (const void *)base);
     return status;
 }
 

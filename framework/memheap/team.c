@@ -10,7 +10,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { PART_MAX = 256 };
+enum {
+    PART_MAX = 256
+};
 
 _Static_assert(sizeof(vote_t) <= PART_MAX && MOOR_TICKET_MAX < PART_MAX, "every part fits the scratch");
 
@@ -32,7 +34,8 @@ moor_status_t team_create(team_t *team, const moor_group_t *group)
     if (status)
         return status;
     if (team->group.rank < 0 || team->group.rank >= team->group.nranks)
-        return moor_fail(MOOR_ERR_BAD_PARAM, "the group has rank %d of %d, or its size is not set", team->group.rank, team->group.nranks);
+        return moor_fail(MOOR_ERR_BAD_PARAM, "the group has rank %d of %d, or its size is not set",
+                         team->group.rank, team->group.nranks);
     if (!team->group.allgather && team->group.nranks > 1)
         return fail_null("the group's allgather");
     team->scratch = os_map(scratch_size(team));
@@ -59,7 +62,8 @@ static moor_status_t gather(team_t *team, const void *mine, size_t length)
     unsigned serial = error_serial();
     moor_status_t status = team->group.allgather(team->group.context, mine, team->scratch, length);
     if (status)
-        return moor_fail(status < 0 ? status : MOOR_ERR_DEVICE, "the group's allgather failed: %s", error_since(serial, status));
+        return moor_fail(status < 0 ? status : MOOR_ERR_DEVICE, "the group's allgather failed: %s",
+                         error_since(serial, status));
     return MOOR_SUCCESS;
 }
 
@@ -74,7 +78,8 @@ static moor_status_t fail_together(team_t *team, int culprit, moor_status_t mine
         return moor_fail(mine, "%s", words);
     if (status)
         return status;
-    return moor_fail(theirs, "rank %d failed: %.255s", culprit, (char *)team->scratch + (size_t)culprit * PART_MAX);
+    return moor_fail(theirs, "rank %d failed: %.255s", culprit,
+                     (char *)team->scratch + (size_t)culprit * PART_MAX);
 }
 
 moor_status_t team_vote(team_t *team, vote_t mine)
@@ -87,7 +92,8 @@ moor_status_t team_vote(team_t *team, vote_t mine)
     const vote_t *votes = team_votes(team);
     for (int rank = 0; rank < team->group.nranks; rank++)
         if (votes[rank].step != mine.step)
-            return moor_fail(MOOR_ERR_MISMATCH, "rank %d is in another collective call than rank %d", rank, team->group.rank);
+            return moor_fail(MOOR_ERR_MISMATCH, "rank %d is in another collective call than rank %d", rank,
+                             team->group.rank);
     for (int rank = 0; rank < team->group.nranks; rank++)
         if (votes[rank].status)
             return fail_together(team, rank, mine.status, words);
@@ -121,6 +127,7 @@ moor_status_t team_gather_tickets(team_t *team, const moor_ticket_t *mine, size_
 
 void team_key(const uint8_t *packed, const char *component, uint32_t flags, size_t length, parsed_key_t *key)
 {
-    *key = (parsed_key_t){key_component(component), flags, 0, length, {.size = sizeof key->ticket, .length = packed[0]}};
+    *key = (parsed_key_t){
+        key_component(component), flags, 0, length, {.size = sizeof key->ticket, .length = packed[0]}};
     memcpy(key->ticket.bytes, packed + 1, packed[0]);
 }

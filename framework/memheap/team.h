@@ -11,7 +11,15 @@ typedef struct team {
     void *scratch; /* for every rank's part of any step, so that no step can fail for want of memory */
 } team_t;
 
-typedef enum { STEP_CREATE = 1, STEP_ADDRESS, STEP_SHARE, STEP_CHECK, STEP_SEGMENT, STEP_REGISTER, STEP_DESTROY } step_t;
+typedef enum {
+    STEP_CREATE = 1,
+    STEP_ADDRESS,
+    STEP_SHARE,
+    STEP_CHECK,
+    STEP_SEGMENT,
+    STEP_REGISTER,
+    STEP_DESTROY
+} step_t;
 
 typedef struct vote {
     int32_t status;
@@ -27,8 +35,8 @@ void team_destroy(team_t *team);
 moor_status_t team_finish(team_t *team, moor_status_t status);
 
 /*
- * Exchanges a vote whose status is this rank's own. If any rank has failed, so does this, with that rank's words.
- * Otherwise team_votes() has all of them until the next step.
+ * Exchanges a vote whose status is this rank's own. If any rank has failed, so does this, with that rank's
+ * words. Otherwise team_votes() has all of them until the next step.
  */
 moor_status_t team_vote(team_t *team, vote_t mine);
 
@@ -43,7 +51,8 @@ int team_first_dissenter(const team_t *team, size_t position);
 /* The greatest value at this position. */
 uint64_t team_greatest(const team_t *team, size_t position);
 
-/* Exchanges tickets of at most longest bytes. In the scratch each is its length, a byte, and then longest bytes. */
+/* Exchanges tickets of at most longest bytes. In the scratch each is its length, a byte, and then longest
+ * bytes. */
 moor_status_t team_gather_tickets(team_t *team, const moor_ticket_t *mine, size_t longest);
 
 /* Makes a key of one of those, for length bytes from the start of its object. */

@@ -19,7 +19,8 @@ static bool is_inherited;
 /* A job that a launcher started must never run as so many jobs of one rank, unless the user chose that. */
 static moor_status_t check_alone(const plugin_t *plugin)
 {
-    static const char *const variables[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", "PMIX_RANK"};
+    static const char *const variables[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS",
+                                            "PMIX_RANK"};
     if (!name_is(span_of(plugin->stamp.name), "self"))
         return MOOR_SUCCESS;
     for (size_t i = 0; i < COUNT_OF(variables) && !select_is_named(&modex_framework, plugin); i++) {
@@ -29,7 +30,8 @@ static moor_status_t check_alone(const plugin_t *plugin)
         char why[ERROR_TEXT_MAX];
         select_explain(&modex_framework, why, sizeof why);
         return moor_fail(MOOR_ERR_NOT_SUPPORTED,
-                         "a launcher started this process (%s=%s), but no component can join its job; pass a group, use a launcher with PMIx, or set modex=self to run alone (%s)",
+                         "a launcher started this process (%s=%s), but no component can join its job; pass a "
+                         "group, use a launcher with PMIx, or set modex=self to run alone (%s)",
                          variables[i], value, why);
     }
     return MOOR_SUCCESS;
@@ -47,7 +49,8 @@ static moor_status_t join(plugin_t *plugin)
     status = ops.join ? ops.join(config, &group) : moor_fail(MOOR_ERR_MISMATCH, "its ops lack join");
     config_free(config);
     if (status)
-        return moor_fail(status, "%s can't join the launcher's job: %s", plugin->stamp.name, moor_last_error());
+        return moor_fail(status, "%s can't join the launcher's job: %s", plugin->stamp.name,
+                         moor_last_error());
     job = group;
     return MOOR_SUCCESS;
 }
@@ -67,7 +70,9 @@ static moor_status_t join_best(void)
 moor_status_t modex_group(moor_group_t *group)
 {
     if (is_inherited && job.nranks > 1)
-        return fail_literal(MOOR_ERR_FORKED, "the launcher's job was joined before a fork, and the child is no rank of it; pass a group");
+        return fail_literal(
+            MOOR_ERR_FORKED,
+            "the launcher's job was joined before a fork, and the child is no rank of it; pass a group");
     moor_status_t status = job.nranks ? MOOR_SUCCESS : join_best();
     if (!status)
         *group = job;

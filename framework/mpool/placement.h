@@ -47,8 +47,8 @@ typedef struct segment {
     moor_mpool_t *source; /* whose ops made it; NULL for private memory */
     void *object;
     bool on_gpu;
-bool on_demand; /* its source need not reserve its space */
-bool is_callers; /* Moor did not map it, so it needs hooks */
+    bool on_demand;  /* its source need not reserve its space */
+    bool is_callers; /* Moor did not map it, so it needs hooks */
 } segment_t;
 
 /*

@@ -217,8 +217,8 @@ static moor_status_t check_unused(moor_mpool_t *pool)
         return moor_fail(MOOR_ERR_BUSY, "%zu of the pool's keys are still attached; detach them first",
                          pool->attachments.users);
     if (pool->heap_pins)
-return fail_literal(MOOR_ERR_BUSY, "a heap is registered with the pool; destroy the heap first");
-moor_status_t status = mem_check_unused(pool);
+        return fail_literal(MOOR_ERR_BUSY, "a heap is registered with the pool; destroy the heap first");
+    moor_status_t status = mem_check_unused(pool);
     return status ? status : rcache_check_idle(&pool->cache);
 }
 

@@ -42,8 +42,8 @@ struct moor_mpool {
     moor_mpool_t *next;
     unsigned visitors; /* threads that found it in the list of pools, and keep it from being destroyed */
     size_t heap_pins;
-bool is_internal;  /* the framework opened it for itself */
-    bool closing;      /* it takes no more of those */
+    bool is_internal; /* the framework opened it for itself */
+    bool closing;     /* it takes no more of those */
 };
 
 static inline moor_mpool_t *pool_of(rcache_t *cache)

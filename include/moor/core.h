@@ -46,8 +46,8 @@ MOOR_API moor_status_t moor_init(void);
 /**
  * Undoes one moor_init().
  *
- * The last one gives MOOR_ERR_BUSY while pools, heaps or subscribers live. Patches and plugins stay in the process,
- * idle.
+ * The last one gives MOOR_ERR_BUSY while pools, heaps or subscribers live. Patches and plugins stay in the
+ * process, idle.
  */
 MOOR_API moor_status_t moor_finalize(void);
 

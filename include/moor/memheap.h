@@ -39,9 +39,11 @@ typedef struct moor_memheap_info {
  * the heap. NULL means the launcher's job, or this process alone where there is no launcher. Ranks with
  * unequal sizes or components give MOOR_ERR_MISMATCH.
  */
-MOOR_API moor_status_t moor_memheap_create(const char *hints, const moor_group_t *group, moor_memheap_t **heap);
+MOOR_API moor_status_t moor_memheap_create(const char *hints, const moor_group_t *group,
+                                           moor_memheap_t **heap);
 
-/** Waits for every rank, and frees the heap with its blocks and pins. It is collective, but not in a fork child. */
+/** Waits for every rank, and frees the heap with its blocks and pins. It is collective, but not in a fork
+ * child. */
 MOOR_API moor_status_t moor_memheap_destroy(moor_memheap_t *heap);
 
 /** Gives a heap's ranks, sizes and use. It takes time in proportion to the number of blocks. */
@@ -78,9 +80,11 @@ typedef void moor_memheap_alloc_fn(void *context, void *ptr, size_t size);
  *
  * It runs in the allocating thread, with no lock held.
  */
-MOOR_API moor_status_t moor_memheap_set_callback(moor_memheap_t *heap, moor_memheap_alloc_fn *fn, void *context);
+MOOR_API moor_status_t moor_memheap_set_callback(moor_memheap_t *heap, moor_memheap_alloc_fn *fn,
+                                                 void *context);
 
-/** Gives MOOR_ERR_MISMATCH, and names them, if some ranks' calls have differed from the others'. It is collective. */
+/** Gives MOOR_ERR_MISMATCH, and names them, if some ranks' calls have differed from the others'. It is
+ * collective. */
 MOOR_API moor_status_t moor_memheap_check(moor_memheap_t *heap);
 
 /** Tells whether an address lies in the user area, or in a segment that was added. */
@@ -89,8 +93,8 @@ MOOR_API bool moor_memheap_is_symmetric(const moor_memheap_t *heap, const void *
 /**
  * Gives a pointer to a rank's copy of a symmetric address.
  *
- * The first use of a peer maps its heap; after that this is arithmetic. It gives NULL, and sets the last error,
- * for a rank on another machine, a private heap, and another rank's added segment.
+ * The first use of a peer maps its heap; after that this is arithmetic. It gives NULL, and sets the last
+ * error, for a rank on another machine, a private heap, and another rank's added segment.
  */
 MOOR_API void *moor_memheap_ptr(const moor_memheap_t *heap, const void *addr, int rank);
 
@@ -110,11 +114,12 @@ MOOR_API moor_status_t moor_memheap_add_segment(moor_memheap_t *heap, void *base
 MOOR_API moor_status_t moor_memheap_register(moor_memheap_t *heap, moor_mpool_t *pool, uint32_t flags);
 
 /**
- * Gives the address and rkey of a rank's copy of a symmetric address, and the length up to the end of its area.
+ * Gives the address and rkey of a rank's copy of a symmetric address, and the length up to the end of its
+ * area.
  *
  * A pool that the heap is not registered with gives MOOR_ERR_NOT_FOUND.
  */
-MOOR_API moor_status_t moor_memheap_remote(const moor_memheap_t *heap, const moor_mpool_t *pool, const void *addr,
-                                           int rank, moor_remote_info_t *info);
+MOOR_API moor_status_t moor_memheap_remote(const moor_memheap_t *heap, const moor_mpool_t *pool,
+                                           const void *addr, int rank, moor_remote_info_t *info);
 
 #endif

@@ -4,15 +4,16 @@
 
 #include <moor/memheap.h>
 
-/* An allocator deals in offsets, and never sees the heap. The framework runs one call at a time on each state. */
+/* An allocator deals in offsets, and never sees the heap. The framework runs one call at a time on each
+ * state. */
 typedef struct moor_allocator_ops {
     size_t size;
 
     /* Only the order of the calls may decide the results. These need not set the last error. */
     bool (*alloc)(void *state, size_t size, size_t align, size_t *offset); /* align is 0 or a power of two */
-    bool (*free)(void *state, size_t offset);                              /* false if no block starts there */
-    bool (*resize)(void *state, size_t offset, size_t size);               /* in place, or not at all */
-    size_t (*length_of)(void *state, size_t offset);                       /* 0 if no block starts there */
+    bool (*free)(void *state, size_t offset);                         /* false if no block starts there */
+    bool (*resize)(void *state, size_t offset, size_t size);          /* in place, or not at all */
+    size_t (*length_of)(void *state, size_t offset);                  /* 0 if no block starts there */
     void (*measure)(void *state, size_t *used, size_t *longest_free); /* which must change nothing */
     void (*destroy)(void *state);
 } moor_allocator_ops_t;
@@ -37,8 +38,9 @@ typedef struct moor_memheap_ops {
 /* A modex component's query says whether its launcher is present. If it is, a failure to join is final. */
 typedef struct moor_modex_ops {
     size_t size;
-    moor_status_t (*join)(const moor_config_t *config, moor_group_t *group); /* group comes with its size set */
-    void (*leave)(void);                                                     /* optional */
+    moor_status_t (*join)(const moor_config_t *config,
+                          moor_group_t *group); /* group comes with its size set */
+    void (*leave)(void);                        /* optional */
 } moor_modex_ops_t;
 
 #endif

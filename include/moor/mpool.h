@@ -79,8 +79,8 @@ MOOR_API moor_status_t moor_mpool_create_custom(const char *hints, const moor_mp
 /**
  * Unpins everything, and frees the pool with all its blocks.
  *
- * It gives MOOR_ERR_BUSY while a registration is held, a key is attached, or a heap is registered. If an unpin fails, the pool
- * stays, without its blocks, and the call can be repeated.
+ * It gives MOOR_ERR_BUSY while a registration is held, a key is attached, or a heap is registered. If an
+ * unpin fails, the pool stays, without its blocks, and the call can be repeated.
  */
 MOOR_API moor_status_t moor_mpool_destroy(moor_mpool_t *pool);
 

@@ -3,7 +3,9 @@
 
 #include <stdlib.h>
 
-enum { BATCH = 256 };
+enum {
+    BATCH = 256
+};
 
 static void chain(blocks_t *blocks, block_t *block)
 {

@@ -6,10 +6,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { LEAST_ORDER = 4 };
+enum {
+    LEAST_ORDER = 4
+};
 
 /* A WAITING block has been freed, but not yet merged. */
-typedef enum { BLOCK_USED, BLOCK_WAITING, BLOCK_FREE } block_state_t;
+typedef enum {
+    BLOCK_USED,
+    BLOCK_WAITING,
+    BLOCK_FREE
+} block_state_t;
 
 typedef struct block {
     size_t offset;

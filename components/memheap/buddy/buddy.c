@@ -9,7 +9,9 @@
 
 #include <stdlib.h>
 
-enum { ORDERS = 62 };
+enum {
+    ORDERS = 62
+};
 
 typedef struct buddy {
     blocks_t blocks;
@@ -197,7 +199,8 @@ static size_t free_extent(const buddy_t *buddy, size_t offset, unsigned order, s
     if (block && block->order == order)
         extent = block->state == BLOCK_USED ? 0 : length;
     else if (block && block->order < order)
-        extent = free_extent(buddy, offset, order - 1, longest) + free_extent(buddy, offset + length / 2, order - 1, longest);
+        extent = free_extent(buddy, offset, order - 1, longest) +
+                 free_extent(buddy, offset + length / 2, order - 1, longest);
     if (extent == length && length > *longest)
         *longest = length;
     return extent;
@@ -221,7 +224,8 @@ static void destroy(void *state)
 static moor_status_t create(const moor_config_t *config, const moor_memheap_core_t *core, size_t size,
                             const moor_allocator_ops_t **ops, void **state)
 {
-    static const moor_allocator_ops_t allocator = {sizeof allocator, allocate, give_back, resize, length_of, measure, destroy};
+    static const moor_allocator_ops_t allocator = {sizeof allocator, allocate, give_back, resize,
+                                                   length_of,        measure,  destroy};
     (void)config, (void)core;
     buddy_t *buddy = calloc(1, sizeof *buddy);
     if (!buddy || !blocks_reserve(&buddy->blocks, ORDERS)) {
@@ -239,5 +243,5 @@ static moor_status_t create(const moor_config_t *config, const moor_memheap_core
 
 static const moor_memheap_ops_t ops = {.size = sizeof ops, .create = create};
 
-MOOR_COMPONENT(memheap, buddy, "buddy", .version = PACKAGE_VERSION, .summary = "powers of two, each aligned to its size",
-               .priority = 50, .ops = &ops);
+MOOR_COMPONENT(memheap, buddy, "buddy", .version = PACKAGE_VERSION,
+               .summary = "powers of two, each aligned to its size", .priority = 50, .ops = &ops);

@@ -1,6 +1,6 @@
 /*
- * ptmalloc: size bins, splitting and merging, and a top that grows through the region as sbrk would. The range
- * allocator that pools use is all of that, so this only asks for one.
+ * ptmalloc: size bins, splitting and merging, and a top that grows through the region as sbrk would. The
+ * range allocator that pools use is all of that, so this only asks for one.
  */
 #include <moor/component.h>
 
@@ -10,10 +10,11 @@ static moor_status_t create(const moor_config_t *config, const moor_memheap_core
     (void)config;
     *ops = core->range_ops;
     *state = core->range_create(size);
-    return *state ? MOOR_SUCCESS : moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "out of memory for the allocator's books");
+    return *state ? MOOR_SUCCESS
+                  : moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "out of memory for the allocator's books");
 }
 
 static const moor_memheap_ops_t ops = {.size = sizeof ops, .create = create};
 
-MOOR_COMPONENT(memheap, ptmalloc, "ptmalloc", .version = PACKAGE_VERSION, .summary = "size bins, with splitting and merging",
-               .priority = 100, .ops = &ops);
+MOOR_COMPONENT(memheap, ptmalloc, "ptmalloc", .version = PACKAGE_VERSION,
+               .summary = "size bins, with splitting and merging", .priority = 100, .ops = &ops);

@@ -16,7 +16,8 @@ static unsigned long exchanges;
 
 static moor_status_t check(pmix_status_t status, const char *call)
 {
-    return status == PMIX_SUCCESS ? MOOR_SUCCESS : moor_fail(MOOR_ERR_DEVICE, "%s: %s", call, PMIx_Error_string(status));
+    return status == PMIX_SUCCESS ? MOOR_SUCCESS
+                                  : moor_fail(MOOR_ERR_DEVICE, "%s: %s", call, PMIx_Error_string(status));
 }
 
 static void release(pmix_value_t *value)
@@ -51,7 +52,8 @@ static moor_status_t allgather(void *context, const void *mine, void *all, size_
     moor_status_t status = check(PMIx_Put(PMIX_GLOBAL, key, &value), "PMIx_Put");
     if (!status)
         status = check(PMIx_Commit(), "PMIx_Commit");
-    pmix_status_t fenced = PMIx_Fence(&job, 1, &collect, 1); /* even after a failure, or the others would wait */
+    pmix_status_t fenced =
+        PMIx_Fence(&job, 1, &collect, 1); /* even after a failure, or the others would wait */
     if (!status)
         status = check(fenced, "PMIx_Fence");
     for (pmix_rank_t rank = 0; rank < job_size && !status; rank++)
@@ -100,5 +102,5 @@ static moor_status_t join(const moor_config_t *config, moor_group_t *group)
 
 static const moor_modex_ops_t ops = {.size = sizeof ops, .join = join, .leave = leave};
 
-MOOR_COMPONENT(modex, pmix, "pmix", .version = PACKAGE_VERSION, .summary = "the job of mpirun, prterun or srun",
-               .priority = 80, .query = query, .ops = &ops);
+MOOR_COMPONENT(modex, pmix, "pmix", .version = PACKAGE_VERSION,
+               .summary = "the job of mpirun, prterun or srun", .priority = 80, .query = query, .ops = &ops);

@@ -1,6 +1,6 @@
 /*
- * Heat spreads along a rod that is cut into one piece for each rank. Each step, a rank writes its end cells into
- * its neighbours' halos, through the symmetric heap. Then it checks its piece against a serial run.
+ * Heat spreads along a rod that is cut into one piece for each rank. Each step, a rank writes its end cells
+ * into its neighbours' halos, through the symmetric heap. Then it checks its piece against a serial run.
  *
  *     mpirun -n 4 ./halo        the ranks find each other through PMIx
  *     mpirun -n 4 ./halo_mpi    built with -DWITH_MPI: through MPI_Allgather
@@ -13,7 +13,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CELLS = 50, STEPS = 200 };
+enum {
+    CELLS = 50,
+    STEPS = 200
+};
 
 /* A neighbour can be one step ahead, so there is a slot for even steps and one for odd. */
 typedef struct halo {
