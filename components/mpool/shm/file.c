@@ -136,22 +136,20 @@ static bool remove_if_orphaned(const char *path, int fd)
     return true;
 }
 
-static bool is_ours(const nonce_t *nonce)
+/* Under the list's lock, or another thread's sweep could close the file, and so drop this one's read lock. */
+static void sweep_one(const device_t *device, const nonce_t *nonce)
 {
-    segments_lock();
-    bool ours = segment_named(nonce);
-    segments_unlock();
-    return ours;
-}
-
-static void sweep_one(const char *path)
-{
+    path_t path = path_of(device, nonce);
     int fd = -1;
-    if (open_plain(path, false, &fd) != 0)
-        return;
-    if (remove_if_orphaned(path, fd))
-        moor_log(MOOR_LOG_INFO, "shm: removed %s, whose owner is gone", path);
-    close(fd);
+    bool removed = false;
+    segments_lock();
+    if (!segment_named(nonce) && open_plain(path.text, false, &fd) == 0) {
+        removed = remove_if_orphaned(path.text, fd);
+        close(fd);
+    }
+    segments_unlock();
+    if (removed)
+        moor_log(MOOR_LOG_INFO, "shm: removed %s, whose owner is gone", path.text);
 }
 
 void file_sweep(const device_t *device)
@@ -161,8 +159,8 @@ void file_sweep(const device_t *device)
         return;
     nonce_t nonce;
     for (const struct dirent *entry; (entry = readdir(folder));)
-        if (name_parse(entry->d_name, &nonce) && !is_ours(&nonce))
-            sweep_one(path_of(device, &nonce).text);
+        if (name_parse(entry->d_name, &nonce))
+            sweep_one(device, &nonce);
     closedir(folder);
 }
 
