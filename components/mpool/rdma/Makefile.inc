@@ -1,1 +1,9 @@
-# The rdma component.
+pkginclude_HEADERS += include/moor/rdma.h
+
+if HAVE_RDMA
+plugin_LTLIBRARIES += plugins/mca_mpool_rdma.la
+plugins_mca_mpool_rdma_la_SOURCES = %D%/cards.c %D%/cards.h %D%/rdma.c
+plugins_mca_mpool_rdma_la_CPPFLAGS = $(COMPONENT_CPPFLAGS) $(RDMA_CFLAGS)
+plugins_mca_mpool_rdma_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_mca_mpool_rdma_la_LIBADD = libmoor.la $(RDMA_LIBS)
+endif
