@@ -9,6 +9,7 @@ check_PROGRAMS = $(test_programs)
 check_LTLIBRARIES =
 test_programs =
 test_scripts =
+guest_tests =
 EXTRA_DIST += $(test_scripts) %D%/support/tap.sh
 
 if HAVE_CMOCKA
