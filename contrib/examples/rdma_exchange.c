@@ -9,6 +9,7 @@
 
 #include <err.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -113,7 +114,8 @@ static void run(unsigned rank, const char *hints)
     if (!link_connect(&to_peer, &address))
         exit(1);
 
-    /* malloc keeps the small blocks, and gives the large ones back to the kernel. */
+    /* So that malloc gives every large block back to the kernel, which is what a cache must survive. */
+    mallopt(M_MMAP_THRESHOLD, 64 << 10);
     static const size_t lengths[] = {100, 5000, 150000, 150000, 40000, 300000};
     uint8_t *message = NULL;
     for (unsigned round = 0; round < ROUNDS; round++) {

@@ -197,8 +197,6 @@ static moor_status_t describe(device_t *device, moor_mpool_device_t *opened)
     if (error)
         return moor_fail(MOOR_ERR_DEVICE, "ibv_query_device on %s: %s", name_of(device), strerror(error));
     device->has_atomics = limits.atomic_cap != IBV_ATOMIC_NONE;
-    opened->context = device;
-    opened->resource = &device->resource.super;
     if (limits.max_mr > 0)
         opened->max_count = (size_t)limits.max_mr;
     if (limits.max_mr_size > 0)
@@ -231,8 +229,13 @@ static moor_status_t open_device(const moor_config_t *config, const moor_resourc
         return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "out of memory");
     moor_status_t status = resource ? adopt_domain((const moor_rdma_resource_t *)resource, device)
                                     : open_domain(moor_config_text(config, "device"), opened->core, device);
-    if (status || (status = guard_against_fork(config, device, &opened->traits)) ||
-        (status = describe(device, opened)))
+    if (!device->resource.pd) {
+        free(device);
+        return status;
+    }
+    opened->context = device;
+    opened->resource = &device->resource.super;
+    if ((status = guard_against_fork(config, device, &opened->traits)) || (status = describe(device, opened)))
         close_device(device, false);
     return status;
 }

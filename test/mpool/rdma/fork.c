@@ -49,13 +49,14 @@ static void a_child_leaves_the_parents_regions_alone_and_makes_its_own(void **st
 {
     moor_mpool_t *pool = NULL;
     open_pool(&pool, "rdma");
+    assert_int_equal(run_in_child(use_and_destroy, pool), 0); /* while no region keeps the domain alive */
     char *page = map_pages(1);
     moor_reg_t *reg;
     assert_ok(moor_mpool_register(pool, page, PAGE, MOOR_ACCESS_REMOTE_READ | MOOR_REG_PERSIST, &reg));
     moor_reg_release(reg);
     assert_int_equal(run_in_child(use_and_destroy, pool), 0);
 
-    wire_t wire; /* made now, so that nothing but the pool kept the domain alive */
+    wire_t wire;
     wire_open(&wire, moor_rdma_pd(pool), moor_rdma_pd(pool));
     page[0] = 7;
     assert_int_equal(byte_through_pool(&wire, pool, page, 1), 7);
