@@ -23,7 +23,7 @@ build default
 # shellcheck disable=SC2016 # make expands them
 {
 	read -ra tests <<<"${*:-$(make_value '$(guest_tests)')}"
-	read -ra helpers <<<"$(make_value '$(check_LTLIBRARIES) $(filter-out $(test_programs),$(check_PROGRAMS))')"
+	read -ra helpers <<<"$(make_value '$(guest_tests) $(check_LTLIBRARIES) $(filter-out $(test_programs),$(check_PROGRAMS))')"
 }
 quietly build/default/make.log make -C build/default -j "$jobs" "${helpers[@]}" "${tests[@]}"
 
