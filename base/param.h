@@ -23,6 +23,9 @@ param_name_t param_full_name(const param_group_t *group, const moor_param_t *par
 /* Finds a parameter by its full name; else offers each of the group's to suggestion. */
 const moor_param_t *param_find(const param_group_t *group, const char *name, suggestion_t *suggestion);
 
+/* Whether a group has a parameter of this short name. */
+bool param_has(const param_group_t *group, const char *name);
+
 /* Describes a parameter with its present value. */
 void param_describe(const param_group_t *group, const moor_param_t *param, bool writable,
                     void (*each)(void *context, const moor_param_info_t *info), void *context);

@@ -11,6 +11,7 @@ not_emulated() {
 		memory_that_is_not_there_is_refused_by_name qemu-user has no mlock2
 		malloc_patch_misses_only_what_bypasses_libc $paths_reason
 		preload_does_not_cache_what_it_would_miss_in_libc $paths_reason
+		it_refuses_the_stack_of_a_thread_that_a_fork_handler_started qemu-user aborts when such a child starts a thread
 		test/contrib/install.sh it runs programs that it builds, which takes binfmt_misc
 		test/memory/preload/programs.sh it runs this machine's own programs
 	END
@@ -88,7 +89,7 @@ check_hooks() {
 	echo "$verdict moor_info_check_with_$2" >>"$log"
 }
 
-make_sysroot libc6-dev libltdl-dev libhwloc-dev libcmocka-dev liburing-dev libucx-dev liblsan0
+make_sysroot libc6-dev libltdl-dev libhwloc-dev libcmocka-dev liburing-dev libibverbs-dev libucx-dev liblsan0
 cross_build
 results=()
 for page_size in 4096 65536; do

@@ -15,15 +15,21 @@ struct superseded {
     entry_t *pin;
 };
 
+static void disown_all(struct superseded *list)
+{
+    for (struct superseded *next; list; list = next) {
+        next = list->next;
+        rcache_disown(list->pin, true);
+        free(list);
+    }
+}
+
 static void chunk_free(moor_mpool_t *pool, chunk_t *chunk)
 {
     for (size_t flags = 0; flags < COUNT_OF(chunk->pins); flags++)
         if (chunk->pins[flags])
             rcache_disown(chunk->pins[flags], true);
-    for (struct superseded *old; (old = chunk->superseded); free(old)) {
-        chunk->superseded = old->next;
-        rcache_disown(old->pin, true);
-    }
+    disown_all(chunk->superseded);
     pool_unmap(pool, &chunk->segment);
     free(chunk);
 }
@@ -106,6 +112,10 @@ moor_status_t chunks_grow(moor_mpool_t *pool, size_t size, size_t align, uint32_
                          "block is %s; raise its size",
                          pool->name, size, size_text(chunks->only->segment.length).text,
                          size_text(range_longest_free(&chunks->arenas->range)).text);
+    if (pool->device.segment_size && chunks->has_had_segment)
+        return fail_literal(MOOR_ERR_BUSY,
+                            "the pool lost its segment in a destroy that failed; destroy it again");
+    chunks->has_had_segment = true;
     latch_unlock(&chunks->latch);
     moor_status_t status = rcache_check_caller(&pool->cache);
     if (!status)
@@ -150,8 +160,16 @@ static moor_status_t pin_only_segment(moor_mpool_t *pool, chunk_t *chunk, uint32
         free(spare);
         return status;
     }
-    *spare = (struct superseded){chunk->superseded, pin};
-    chunk->superseded = spare;
+    *spare = (struct superseded){NULL, pin};
+    if (pin == old) { /* which older blocks borrow, if there are any besides the caller's */
+        spare->next = chunk->superseded;
+        chunk->superseded = chunk->live > 1 ? spare : NULL;
+    }
+    if (chunk->superseded != spare) {
+        latch_unlock(&pool->chunks.latch);
+        disown_all(spare);
+        latch_lock(&pool->chunks.latch);
+    }
     return MOOR_SUCCESS;
 }
 
@@ -186,7 +204,13 @@ moor_status_t chunks_create(moor_mpool_t *pool, const moor_config_t *config)
 {
     chunks_t *chunks = &pool->chunks;
     size_t chunk_size = moor_config_number(config, "chunk_size");
-    chunks->chunk_size = chunk_size < pool->device.max_length ? chunk_size : pool->device.max_length;
+    size_t longest = align_down(pool->device.max_length, pool->placement.page_size);
+    if (!longest)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "the device can't pin a page of %s",
+                         size_text(pool->placement.page_size).text);
+    if (pool->device.segment_size && pool_has(pool, MOOR_TRAIT_NO_OVERLAP))
+        return fail_literal(MOOR_ERR_NOT_SUPPORTED, "a pool that is one segment needs pins that can overlap");
+    chunks->chunk_size = chunk_size < longest ? chunk_size : longest;
     chunks->keep_bytes = moor_config_number(config, "keep_bytes");
     if (!pool->device.segment_size)
         return MOOR_SUCCESS;

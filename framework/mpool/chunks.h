@@ -32,6 +32,7 @@ typedef struct chunks {
     arena_t *arenas;
     chunk_t *list;
     chunk_t *only; /* of a pool that is one segment */
+    bool has_had_segment;
     size_t allocated_bytes, chunk_bytes, empty_bytes;
     size_t chunk_size, keep_bytes;
 } chunks_t;

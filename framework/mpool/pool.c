@@ -217,7 +217,8 @@ static void finish_closing(moor_mpool_t *pool, bool forked)
     *link_to(pool) = pool->next;
     attachments_trim(pool, 0);
     stop_cache(pool);
-    close_device(pool, forked);
+    if (!pool->attachments.users && mem_check_unused(pool) == MOOR_SUCCESS) /* a child may end those later */
+        close_device(pool, forked);
     placement_destroy(&pool->placement);
     if (forked) {
         pool->next = husks;
@@ -253,9 +254,27 @@ moor_status_t moor_mpool_destroy(moor_mpool_t *pool)
     return status;
 }
 
-static moor_status_t tell_device(const moor_mpool_t *pool, moor_ft_state_t state)
+static moor_status_t tell_device(moor_mpool_t *pool, moor_ft_state_t state)
 {
-    return pool->ops.ft_event ? pool->ops.ft_event(pool->device.context, state) : MOOR_SUCCESS;
+    if (!pool->ops.ft_event || pool->device_is_suspended == (state == MOOR_FT_CHECKPOINT))
+        return MOOR_SUCCESS;
+    moor_status_t status = pool->ops.ft_event(pool->device.context, state);
+    if (!status)
+        pool->device_is_suspended = state == MOOR_FT_CHECKPOINT;
+    return status;
+}
+
+static moor_status_t checkpoint(moor_mpool_t *pool)
+{
+    bool was_running = pool->cache.phase == PHASE_RUNNING;
+    moor_status_t status = rcache_set_suspended(&pool->cache, true);
+    if (status)
+        return status;
+    chunks_trim(pool);
+    attachments_trim(pool, 0);
+    if ((status = tell_device(pool, MOOR_FT_CHECKPOINT)) && was_running)
+        rcache_set_suspended(&pool->cache, false);
+    return status;
 }
 
 moor_status_t moor_mpool_ft_event(moor_mpool_t *pool, moor_ft_state_t state)
@@ -265,17 +284,15 @@ moor_status_t moor_mpool_ft_event(moor_mpool_t *pool, moor_ft_state_t state)
     if ((unsigned)state > MOOR_FT_RESTART)
         return moor_fail(MOOR_ERR_BAD_PARAM, "%d is no moor_ft_state_t", (int)state);
     moor_status_t status = rcache_check_caller(&pool->cache);
-    bool running = pool->cache.phase == PHASE_RUNNING;
-    if (status || (running && state != MOOR_FT_CHECKPOINT))
+    if (status)
         return status;
-    if (state != MOOR_FT_CHECKPOINT)
-        return (status = tell_device(pool, state)) ? status : rcache_set_suspended(&pool->cache, false);
-    if ((status = rcache_set_suspended(&pool->cache, true)))
-        return status;
-    chunks_trim(pool);
-    attachments_trim(pool, 0);
-    if (running && (status = tell_device(pool, state)))
-        rcache_set_suspended(&pool->cache, false);
+    if (atomic_exchange(&pool->in_ft_event, true))
+        return fail_literal(MOOR_ERR_BUSY, "another thread is in moor_mpool_ft_event for this pool");
+    if (state == MOOR_FT_CHECKPOINT)
+        status = checkpoint(pool);
+    else if (!(status = tell_device(pool, state)))
+        status = rcache_set_suspended(&pool->cache, false);
+    atomic_store(&pool->in_ft_event, false);
     return status;
 }
 

@@ -24,6 +24,8 @@ struct moor_mpool {
     alignas(64) chunks_t chunks;
     placement_t placement;
     _Atomic uint64_t stale_hits;
+    atomic_bool in_ft_event; /* guards the next */
+    bool device_is_suspended;
 
     /* These do not change. */
     moor_mpool_ops_t ops;

@@ -13,7 +13,9 @@ const char *pool_why_not_caching(const moor_mpool_t *pool)
     if (!pool_has(pool, MOOR_TRAIT_NO_HOOKS) && memory_why_unvouched())
         return memory_why_unvouched();
     if (pool_has(pool, MOOR_TRAIT_NO_IDLE))
-        return "idle pins of this kind would get in the program's way; the hint cache_host=1 keeps them";
+        return pool->plugin && param_has(&pool->plugin->params, "cache_host")
+                   ? "idle pins of this kind would get in the program's way; the hint cache_host=1 keeps them"
+                   : "its device keeps no idle pins";
     return NULL;
 }
 

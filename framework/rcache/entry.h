@@ -35,6 +35,7 @@ enum {
     ENTRY_WATCHED = 1 << 24, /* its side record has watchers */
     ENTRY_OWNED = 1 << 25,   /* it pins memory that Moor allocated, and stays until that is freed */
     ENTRY_HIDDEN = 1 << 26,  /* READY, but for a checkpoint */
+    ENTRY_TRUSTED = 1 << 27, /* only a release that names its memory counts, and not one of everything */
 };
 #define ENTRY_GENERATION (UINT64_C(1) << 28)
 

@@ -60,10 +60,17 @@ static bool hide_if_made_for(void *context, entry_t *entry, uint64_t state)
     return true;
 }
 
+static bool hide_unless_trusted(void *context, entry_t *entry, uint64_t state)
+{
+    return (state & ENTRY_TRUSTED) || hide(context, entry, state);
+}
+
 void invalidate_released(uintptr_t start, uintptr_t end, bool block)
 {
     if (block)
         index_walk(start, end, hide_if_made_for, (uintptr_t[]){start, end});
+    else if (start == 0 && end > untagged(end))
+        index_walk(start, end, hide_unless_trusted, NULL);
     else
         rcache_invalidate(NULL, start, end);
 }

@@ -18,7 +18,8 @@ static entry_t *create_entry(rcache_t *cache, holder_t *holder, const rcache_req
     atomic_store_explicit(&entry->length, request->pin_length, memory_order_release);
     atomic_store_explicit(&entry->cache, cache, memory_order_release);
     uint64_t state = align_down(entry_state(entry), ENTRY_GENERATION) + ENTRY_GENERATION;
-    state |= request->flags | ENTRY_LINKED | (cached ? ENTRY_COUNTED : ENTRY_ASIDE);
+    state |= request->flags | ENTRY_LINKED | (cached ? ENTRY_COUNTED : ENTRY_ASIDE) |
+             (request->trusted ? ENTRY_TRUSTED : 0);
     atomic_store_explicit(&entry->state, state, memory_order_release);
     hold_take(holder, entry);
 

@@ -112,7 +112,8 @@ void rcache_disown(entry_t *entry, bool now);
 
 moor_status_t rcache_flush(rcache_t *cache);
 
-/* Unpins everything, and keeps the owned and persistent entries to pin them again; or does that. */
+/* Unpins everything, and keeps the owned and persistent entries to pin them again; or does that.
+ * One thread at a time may call it. */
 moor_status_t rcache_set_suspended(rcache_t *cache, bool suspended);
 
 /* Fails between the two. */

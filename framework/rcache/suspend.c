@@ -98,7 +98,10 @@ static moor_status_t suspend(rcache_t *cache, const gathering_t *gathering)
         hide(gathering->entries[i]);
         held += holds_sum(gathering->entries[i]) > 1;
     }
-    return held ? fail_held(held) : set_all_pinned(cache, gathering, false);
+    moor_status_t status = held ? fail_held(held) : set_all_pinned(cache, gathering, false);
+    if (!status && (cache->unpinning || cache->failed.count))
+        return fail_literal(MOOR_ERR_BUSY, "another thread's unpin has not ended, or has failed; try again");
+    return status;
 }
 
 static moor_status_t change(rcache_t *cache, bool suspending, phase_t *phase)
@@ -127,9 +130,7 @@ moor_status_t rcache_set_suspended(rcache_t *cache, bool suspended)
         return status;
     cache_lock(cache);
     phase_t phase = cache->phase;
-    if (phase == PHASE_CHANGING) {
-        status = fail_literal(MOOR_ERR_BUSY, "another thread is in moor_mpool_ft_event for this pool");
-    } else if (suspended || phase == PHASE_SUSPENDED) {
+    if (suspended || phase == PHASE_SUSPENDED) {
         cache->phase = PHASE_CHANGING;
         status = change(cache, suspended, &phase);
         cache->phase = phase;

@@ -1,5 +1,7 @@
 test_programs += %D%/alloc %D%/checkpoint %D%/host %D%/keys %D%/mem %D%/memlock %D%/placement
 
+guest_tests += %D%/memlock %D%/placement
+
 if HAVE_URING
 test_programs += %D%/uring
 test_mpool_uring_LDADD = $(LDADD) $(URING_LIBS)

@@ -138,6 +138,46 @@ static void a_chunk_whose_pages_were_dropped_serves_no_more(void **state)
     fake_destroy(pool, &fake);
 }
 
+static void a_report_of_everything_spares_chunks(void **state)
+{
+    fake_t fake = {0};
+    moor_mpool_t *pool = fake_pool(&fake, NULL);
+    moor_reg_t *reg;
+    take(pool, 64, 0, 0, &reg);
+    moor_memory_release_hook(NULL, SIZE_MAX, false);
+    assert_true(moor_reg_is_valid(reg));
+    fake_destroy(pool, &fake);
+}
+
+static moor_status_t open_one_segment(const moor_config_t *config, const moor_resource_t *resource,
+                                      moor_mpool_device_t *device)
+{
+    device->segment_size = 1 << 20;
+    return MOOR_SUCCESS;
+}
+
+static void a_pool_of_one_segment_pins_anew_and_keeps_no_stale_pin(void **state)
+{
+    fake_t fake = {0};
+    moor_mpool_ops_t ops = fake_ops;
+    ops.open = open_one_segment;
+    moor_mpool_t *pool;
+    assert_ok(moor_mpool_create_custom(NULL, &ops, &fake, &pool));
+    for (int round = 0; round < 10; round++) {
+        moor_reg_t *reg;
+        void *block = take(pool, 64, 0, 0, &reg);
+        assert_ptr_equal(block, moor_mpool_base(pool));
+        assert_true(moor_reg_is_valid(reg));
+        assert_ok(moor_mpool_release_memory(pool, block, 1));
+        assert_ok(moor_mpool_free(pool, block));
+    }
+    assert_int_equal(fake.live, 1);
+    fake.failing_unpins = 2;
+    assert_fails(moor_mpool_destroy(pool), MOOR_ERR_DEVICE, "stuck");
+    assert_fails(moor_mpool_alloc(pool, 1, 0, 0, &(void *){0}, NULL), MOOR_ERR_BUSY, "destroy it again");
+    fake_destroy(pool, &fake);
+}
+
 static void a_chunks_pin_survives_deregister_and_outlasts_its_blocks_while_held(void **state)
 {
     fake_t fake = {0};
@@ -231,6 +271,8 @@ int main(void)
         TEST(realloc_keeps_contents_flags_and_alignment_and_fails_cleanly),
         TEST(a_bypass_block_has_an_exact_pin_that_goes_with_it),
         TEST(a_chunk_whose_pages_were_dropped_serves_no_more),
+        TEST(a_report_of_everything_spares_chunks),
+        TEST(a_pool_of_one_segment_pins_anew_and_keeps_no_stale_pin),
         TEST(a_chunks_pin_survives_deregister_and_outlasts_its_blocks_while_held),
         TEST(threads_never_get_overlapping_blocks),
         TEST(a_child_frees_but_does_not_allocate),

@@ -1,6 +1,8 @@
 /* Real pins under a small locked-memory limit, without privilege. */
 #include "support.h"
 
+#include <sys/prctl.h>
+
 enum {
     LIMIT = 1 << 20,
     BUFFER = 64 << 10,
@@ -11,6 +13,7 @@ static void squeeze(void *hints)
 {
     moor_mpool_t *pool;
     limit_locked_memory(LIMIT);
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* io_uring counts all of a huge page, which is over the limit */
     assert_ok(moor_mpool_create(hints, NULL, &pool));
     char *buffers = map_pages(64 * BUFFER / PAGE);
     for (size_t i = 0; i < BUFFERS; i++)

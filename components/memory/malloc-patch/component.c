@@ -5,7 +5,6 @@
 #include "install.h"
 
 #include <stdatomic.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -34,9 +33,6 @@ static long end_call(moor_call_t *call, bool reports, long result)
     if (reports)
         patch_core->after(call, result);
 
-    /* Other patchers end each change to libc by taking the right to write away again. */
-    if (call->number == SYS_mprotect && !(call->args[2] & PROT_WRITE))
-        install_renew((uintptr_t)call->args[0], (size_t)call->args[1]);
     return result;
 }
 
@@ -45,6 +41,8 @@ long patch_dispatch(const long registers[7])
     moor_call_t call = {registers[0],
                         {registers[1], registers[2], registers[3], registers[4], registers[5], registers[6]},
                         {0}};
+    if (call.number == SYS_mprotect)
+        return install_protect(&call);
     bool reports = begin_call(&call);
     return end_call(&call, reports, patch_core->raw_call(&call));
 }

@@ -1,5 +1,5 @@
 /*
- * Patches the sites of libc and the loader: all of them, or none. install_renew() does libc's again after
+ * Patches the sites of libc and the loader: all of them, or none. install_protect() does libc's again after
  * another patcher has changed it, and it and all that it calls run in hook context.
  */
 #include "install.h"
@@ -33,7 +33,8 @@ typedef enum {
     FAULT_SHAPE,
     FAULT_BARRIER,
     FAULT_ROOM,
-    FAULT_PROTECTION
+    FAULT_PROTECTION,
+    FAULT_OPEN
 } fault_kind_t;
 
 /* Why patching failed. Hook context can't put it in words. */
@@ -46,6 +47,7 @@ typedef struct fault {
 /* These and the code itself change only in a turn. */
 static target_t libc, loader;
 static fault_t last_fault;
+static bool is_open[2048]; /* by page of libc's code: someone else has made it writable */
 
 static atomic_bool has_gap; /* last_fault is a renewal's */
 static atomic_long turn_holder;
@@ -216,6 +218,9 @@ static moor_status_t explain(const fault_t *fault)
     case FAULT_PROTECTION:
         return moor_fail(MOOR_ERR_NOT_SUPPORTED, "the host forbids changes to code (mprotect: %s)",
                          strerror((int)-fault->result));
+    case FAULT_OPEN:
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED,
+                         "another library has made the code of %s writable, and may be changing it", LIBC_SO);
     default:
         return MOOR_SUCCESS;
     }
@@ -247,22 +252,51 @@ static fault_t patch_libc_again(bool *was_covered)
     return fault;
 }
 
-void install_renew(uintptr_t start, size_t length)
+/* Gives whether any page is open now. */
+static bool note_protection(uintptr_t start, uintptr_t end, bool writable)
 {
-    uintptr_t first = page_floor(libc.library.code.start);
-    if (start >= (uintptr_t)libc.library.code.end || (start < first && length <= first - start))
-        return;
-    bool was_covered;
+    uintptr_t page = page_floor(libc.library.code.start);
+    bool any = false;
+    for (size_t i = 0; i < sizeof is_open && page < (uintptr_t)libc.library.code.end;
+         i++, page += (uintptr_t)getpagesize()) {
+        if (page >= start && page < end)
+            is_open[i] = writable;
+        any |= is_open[i];
+    }
+    return any;
+}
+
+/*
+ * Other patchers begin each change by making libc writable, and end it by taking that right away. In between
+ * we vouch for nothing, and leave the protection alone. The call is made in a turn, so that it can't take the
+ * right from us.
+ */
+long install_protect(const moor_call_t *call)
+{
+    uintptr_t start = (uintptr_t)call->args[0], end = start + (uintptr_t)call->args[1];
+    if (start >= (uintptr_t)libc.library.code.end || end <= page_floor(libc.library.code.start))
+        return patch_core->raw_call(call);
+    bool was_covered = true;
     uint64_t mask = begin_turn();
-    fault_t fault = last_fault = patch_libc_again(&was_covered);
+    long result = patch_core->raw_call(call);
+    bool had_gap = atomic_load(&has_gap);
+    if (!result && note_protection(start, end, call->args[2] & PROT_WRITE))
+        last_fault = (fault_t){FAULT_OPEN};
+    else if (!result)
+        last_fault = patch_libc_again(&was_covered);
+    fault_kind_t kind = last_fault.kind;
 
     /* A miss links its entry and then reads this, so it either sees the gap or dies in the report below. */
-    atomic_store(&has_gap, fault.kind != FAULT_NONE);
+    atomic_store(&has_gap, kind != FAULT_NONE);
     end_turn(mask);
 
-    /* Another thread may have released memory between that change and our patch. */
-    if (fault.kind || (!was_covered && !is_only_thread()))
-        patch_core->report(0, page_floor((void *)UINTPTR_MAX), MOOR_REPORT_CACHE | MOOR_REPORT_SUBSCRIBERS);
+    /* Subscribers hear only if a release may really have slipped by, in another thread or from now on. */
+    bool slipped = !was_covered && (kind != FAULT_NONE || !is_only_thread());
+    uint32_t how =
+        (kind != FAULT_NONE && !had_gap ? MOOR_REPORT_CACHE : 0) | (slipped ? MOOR_REPORT_SUBSCRIBERS : 0);
+    if (how)
+        patch_core->report(0, page_floor((void *)UINTPTR_MAX), how);
+    return result;
 }
 
 moor_status_t install_status(void)

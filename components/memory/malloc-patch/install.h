@@ -7,8 +7,8 @@
 /* Patches every releasing call in libc and the loader, or nothing. */
 moor_status_t install(void);
 
-/* If this range has code of libc, patches what has changed there. It runs in hook context. */
-void install_renew(uintptr_t start, size_t length);
+/* Makes an mprotect, and if that ends another's change to libc, patches anew. It runs in hook context. */
+long install_protect(const moor_call_t *call);
 
 /* Fails, with the reason, while a later change to libc has left a call without a patch. */
 moor_status_t install_status(void);
