@@ -36,7 +36,7 @@ MOOR_ROW([memory/malloc-patch], [yes])
 MOOR_ROW([memory/preload], [yes])
 MOOR_ROW([memory/userfaultfd], [yes])
 MOOR_ROW([memory/external], [yes])
-MOOR_PACKAGE([RDMA], [rdma], [libibverbs], [libibverbs-dev], [mpool/rdma])
+MOOR_PACKAGE([RDMA], [rdma], [libibverbs >= 1.13], [libibverbs-dev], [mpool/rdma])
 MOOR_PACKAGE([URING], [uring], [liburing >= 2.3], [liburing-dev], [mpool/uring])
 MOOR_CUDA
 MOOR_ROW([mpool/shm], [yes])
