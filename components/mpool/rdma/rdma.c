@@ -67,11 +67,19 @@ static moor_status_t fail_pin(const device_t *device, int error)
     }
 }
 
+static moor_status_t check_rights(const device_t *device, uint32_t flags)
+{
+    if ((flags & MOOR_ACCESS_REMOTE_ATOMIC) && !device->has_atomics)
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "%s has no atomic operations", name_of(device));
+    return MOOR_SUCCESS;
+}
+
 static moor_status_t pin(void *context, void *base, size_t length, uint32_t flags, void **handle)
 {
     const device_t *device = context;
-    if ((flags & MOOR_ACCESS_REMOTE_ATOMIC) && !device->has_atomics)
-        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "%s has no atomic operations", name_of(device));
+    moor_status_t status = check_rights(device, flags);
+    if (status)
+        return status;
     struct ibv_mr *mr =
         ibv_reg_mr_iova2(device->resource.pd, base, length, (uintptr_t)base, access_of(flags));
     if (!mr) {
@@ -93,6 +101,33 @@ static moor_status_t pin(void *context, void *base, size_t length, uint32_t flag
     }
     *handle = mr;
     return MOOR_SUCCESS;
+}
+
+/* A card or kernel may take no dma-buf where the GPU offers one, and yet have a peer-memory driver. */
+static moor_status_t pin_device(void *context, const moor_gpu_buffer_t *buffer, void *base, size_t length,
+                                uint32_t flags, void **handle)
+{
+    const device_t *device = context;
+    moor_status_t status = check_rights(device, flags);
+    if (status)
+        return status;
+    struct ibv_pd *pd = device->resource.pd;
+    const char *why_direct = "the GPU offers none";
+    if (buffer->dmabuf_fd >= 0) {
+        uint64_t offset = buffer->dmabuf_offset + ((uintptr_t)base - (uintptr_t)buffer->base);
+        *handle =
+            ibv_reg_dmabuf_mr(pd, offset, length, (uintptr_t)base, buffer->dmabuf_fd, (int)access_of(flags));
+        if (*handle || errno == ENOMEM)
+            return *handle ? MOOR_SUCCESS : fail_pin(device, ENOMEM);
+        why_direct = strerror(errno);
+    }
+    *handle = ibv_reg_mr_iova2(pd, base, length, (uintptr_t)base, access_of(flags));
+    if (!*handle && errno == EFAULT)
+        return moor_fail(
+            MOOR_ERR_NOT_SUPPORTED,
+            "%s can't reach GPU memory by dma-buf (%s), nor directly; load the module nvidia-peermem",
+            name_of(device), why_direct);
+    return *handle ? MOOR_SUCCESS : fail_pin(device, errno);
 }
 
 static moor_status_t unpin(void *context, void *base, size_t length, void *handle)
@@ -249,6 +284,7 @@ static const moor_mpool_ops_t ops = {
     .close = close_device,
     .export_key = export_key,
     .attach = attach,
+    .pin_device = pin_device,
 };
 
 MOOR_COMPONENT(mpool, rdma, "rdma", .version = PACKAGE_VERSION, .summary = "RDMA cards, through libibverbs",

@@ -24,6 +24,9 @@ enum {
     MIB = 1 << 20
 };
 
+/* Without a driver, it ends the program as skipped. */
+void load_driver(void);
+
 bool driver_is_fake(void);
 CUcontext current_context(void);
 moor_mpool_t *cuda_pool(const char *hints);
