@@ -196,7 +196,7 @@ static void *make_and_sweep(void *unused)
     for (int i = 0; i < 100; i++) {
         moor_mpool_t *pool = pool_with("shm,chunk_size=64k");
         block_t block = block_from(pool, 100, WRITING);
-        char path[64];
+        char path[sizeof folder + 40];
         int length = snprintf(path, sizeof path, "%s/moor-shm-", folder);
         for (size_t j = 0; j < 12; j++)
             length += snprintf(path + length, 3, "%02x", block.key.bytes[41 + j]);

@@ -9,14 +9,12 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#define TEMPLATE "/tmp/moor-test-XXXXXX"
-
-char folder[sizeof TEMPLATE];
+char folder[200];
 bool uses_files;
 
 static int start_with(void **state, bool files)
 {
-    memcpy(folder, TEMPLATE, sizeof folder);
+    snprintf(folder, sizeof folder, "%s/moor-test-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
     require(mkdtemp(folder));
     uses_files = files;
     set_variable("mpool_shm_dir", folder);

@@ -8,20 +8,20 @@
 #define WRITING MOOR_ACCESS_REMOTE_WRITE
 
 /* Each test has an empty folder, which is every pool's dir, and has its backing as every pool's default. */
-#define TEST_MEMFD(name)                                                       \
-    {                                                                          \
-#name " (memfd)", name, start_with_memfd, stop_and_remove_folder, NULL \
+#define TEST_MEMFD(name)                                                          \
+    {                                                                             \
+#name "_with_memfd", name, start_with_memfd, stop_and_remove_folder, NULL \
     }
-#define TEST_FILE(name)                                                      \
-    {                                                                        \
-#name " (file)", name, start_with_file, stop_and_remove_folder, NULL \
+#define TEST_FILE(name)                                                         \
+    {                                                                           \
+#name "_with_file", name, start_with_file, stop_and_remove_folder, NULL \
     }
 #define TEST_BOTH(name) TEST_MEMFD(name), TEST_FILE(name)
 int start_with_memfd(void **state);
 int start_with_file(void **state);
 int stop_and_remove_folder(void **state);
 
-extern char folder[];
+extern char folder[200];
 extern bool uses_files;
 
 #define assert_child_passes(body, context) assert_int_equal(run_in_child(body, context), 0)

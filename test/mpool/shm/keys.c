@@ -159,7 +159,7 @@ static void a_reused_pid_is_named(void **state)
     assert_ok(moor_mpool_destroy(pool));
 }
 
-static char fifo[64];
+static char fifo[sizeof folder + 8];
 
 static void put_fifo_in_its_place(moor_mpool_t *pool, block_t *block)
 {
