@@ -47,11 +47,6 @@ moor_status_t fail_literal(moor_status_t status, const char *literal)
     return status;
 }
 
-moor_status_t fail_no_memory(void)
-{
-    return fail_literal(MOOR_ERR_OUT_OF_RESOURCE, "out of memory for Moor's own records");
-}
-
 moor_status_t moor_fail(moor_status_t status, const char *format, ...)
 {
     char line[ERROR_TEXT_MAX]; /* an argument may point into the buffer */
@@ -62,12 +57,6 @@ moor_status_t moor_fail(moor_status_t status, const char *format, ...)
     if (!have_buffer())
         return fail_literal(status, moor_strerror(status));
     return fail_literal(status, memcpy(buffer, line, strlen(line) + 1));
-}
-
-moor_status_t fail_null(const char *argument)
-{
-    moor_fail(MOOR_ERR_BAD_PARAM, "%s is a null pointer", argument);
-    return MOOR_ERR_BAD_PARAM;
 }
 
 moor_status_t check_range(const void *addr, size_t length)

@@ -11,8 +11,17 @@ enum {
 /* As moor_fail(), for text that lasts. It is cheap, and safe in hook context. */
 moor_status_t fail_literal(moor_status_t status, const char *literal);
 
-moor_status_t fail_no_memory(void);
-moor_status_t fail_null(const char *argument);
+static inline moor_status_t fail_no_memory(void)
+{
+fail_literal(MOOR_ERR_OUT_OF_RESOURCE, "out of memory for Moor's own records");
+return MOOR_ERR_OUT_OF_RESOURCE;
+}
+
+static inline moor_status_t fail_null(const char *argument)
+{
+moor_fail(MOOR_ERR_BAD_PARAM, "%s is a null pointer", argument);
+return MOOR_ERR_BAD_PARAM;
+}
 
 /* Fails for a null pointer, a zero length, or pages that wrap around the address space. */
 moor_status_t check_range(const void *addr, size_t length);

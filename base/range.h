@@ -38,7 +38,7 @@ typedef struct range {
 
     /* Freed small blocks wait here, by exact length and unmerged, for a request of their size. */
     range_block_t *quick[RANGE_QUICK_LISTS + 1];
-    size_t quick_count;
+    uint64_t quick_length; /* of all of them */
 
     /* The newest region's free end is in no bin, and is cut only when no bin will do. */
     range_block_t *top;
@@ -99,7 +99,7 @@ static inline range_block_t *range_alloc(range_t *range, uint64_t length, uint64
     if (UNLIKELY(!block || (align && (block->start & (align - 1)))))
         return range_alloc_slowly(range, length, align);
     range->quick[less_one + 1] = block->listed;
-    range->quick_count--;
+    range->quick_length -= block->length;
     block->state = BLOCK_USED;
     return block;
 }
@@ -114,7 +114,7 @@ static inline void range_free(range_t *range, range_block_t *block)
     block->state = BLOCK_QUICK;
     block->listed = range->quick[units];
     range->quick[units] = block;
-    range->quick_count++;
+    range->quick_length += block->length;
 }
 
 #endif

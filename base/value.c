@@ -62,8 +62,9 @@ bool size_parse(span_t text, uint64_t *bytes)
         *bytes = UINT64_MAX;
         return true;
     }
-    uint64_t whole;
-    if (!take_whole(&text, &whole))
+    uint64_t whole = 0;
+    if (!take_whole(&text, &whole) &&
+        !(text.length > 1 && text.start[0] == '.' && !whole && starts_with_digit(skip(text, 1))))
         return false;
     long double fraction = take_fraction(&text);
     span_t suffix = span_trim(text);

@@ -22,6 +22,7 @@ include %D%/base/Makefile.inc
 include %D%/memory/Makefile.inc
 include %D%/rcache/Makefile.inc
 include %D%/mpool/Makefile.inc
+include %D%/memheap/Makefile.inc
 
 test_scripts += %D%/tools/moor_info.sh %D%/contrib/install.sh
 if HAVE_URING

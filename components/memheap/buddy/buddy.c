@@ -1,7 +1,7 @@
 /*
  * buddy: each block is a power of two, and aligned to its size. A block is made by halving a larger one, and
- * merges with its other half when both are free. Freed blocks wait unmerged until a request finds none of its
- * own order, since most are soon wanted again.
+ * merges with its other half when both are free. Freed blocks wait unmerged while they are few, since
+ * most are soon wanted again.
  */
 #include "blocks.h"
 
@@ -10,12 +10,13 @@
 #include <stdlib.h>
 
 enum {
-    ORDERS = 62
+    ORDERS = 62,
+WAITING_ALLOWANCE = 256 << 10
 };
 
 typedef struct buddy {
     blocks_t blocks;
-    size_t used;
+    size_t used, waiting_length;
     uint64_t orders_waiting, orders_free; /* a bit for each list that may have blocks, and that has them */
     block_t *waiting[ORDERS], *free[ORDERS];
 } buddy_t;
@@ -71,6 +72,7 @@ static void merge_and_list(buddy_t *buddy, block_t *block)
 
 static void merge_waiting(buddy_t *buddy)
 {
+buddy->waiting_length = 0;
     for (; buddy->orders_waiting; buddy->orders_waiting &= buddy->orders_waiting - 1) {
         block_t **head = &buddy->waiting[__builtin_ctzl(buddy->orders_waiting)];
         for (block_t *block; (block = *head);) {
@@ -109,9 +111,12 @@ static __attribute__((noinline)) block_t *cut(buddy_t *buddy, unsigned order, si
 {
     if (!blocks_reserve(&buddy->blocks, ORDERS))
         return NULL;
-    if (!buddy->free[order] || align > length_at(order))
-        merge_waiting(buddy);
-    block_t *block = search(buddy, order, align);
+    bool many_wait = buddy->waiting_length > WAITING_ALLOWANCE + (buddy->blocks.count << LEAST_ORDER);
+block_t *block = many_wait && !buddy->free[order] ? NULL : search(buddy, order, align);
+if (!block) {
+merge_waiting(buddy);
+block = search(buddy, order, align);
+}
     if (block) {
         unlist(buddy, block);
         halve_to(buddy, block, order);
@@ -126,10 +131,12 @@ static bool allocate(void *state, size_t size, size_t align, size_t *offset)
     if (order >= ORDERS)
         return false;
     block_t *block = buddy->waiting[order];
-    if (block && align <= length_at(order))
-        buddy->waiting[order] = block->next;
-    else if (!(block = cut(buddy, order, align)))
-        return false;
+    if (block && align <= length_at(order)) {
+buddy->waiting[order] = block->next;
+buddy->waiting_length -= length_at(order);
+} else if (!(block = cut(buddy, order, align))) {
+return false;
+}
     block->state = BLOCK_USED;
     buddy->used += length_at(order);
     *offset = block->offset;
@@ -149,7 +156,8 @@ static bool give_back(void *state, size_t offset)
     if (!block)
         return false;
     buddy->used -= length_at(block->order);
-    block->state = BLOCK_WAITING;
+    buddy->waiting_length += length_at(block->order);
+block->state = BLOCK_WAITING;
     block->next = buddy->waiting[block->order];
     buddy->waiting[block->order] = block;
     buddy->orders_waiting |= length_at(block->order);
