@@ -73,6 +73,10 @@ void param_describe(const param_group_t *group, const moor_param_t *param, bool 
         .help = param->help,
         .level = param->level,
         .writable = writable,
+        .synonyms = "",
+        .min = param->min,
+        .max = param->max,
+        .file = "",
     };
     each(context, &info);
 }

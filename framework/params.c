@@ -35,6 +35,7 @@ moor_status_t params_apply(moor_config_t **config)
 }
 
 typedef struct known {
+    const param_group_t *group;
     const moor_param_t *param;  /* NULL if the name is unknown, or its component can't be loaded */
     const framework_row_t *row; /* NULL for mca_base */
     bool is_selector, has_component;
@@ -56,7 +57,7 @@ static void find_in_components(const char *name, known_t *known)
         if (strcmp(plugin->stamp.framework, framework->base.framework) != 0 || !belongs_to(name, plugin))
             continue;
         if (select_admit(framework, plugin))
-            known->param = param_find(&plugin->params, name, &known->suggestion);
+            known->param = param_find(known->group = &plugin->params, name, &known->suggestion);
         else
             known->has_component |=
                 plugin_named(plugin->stamp.framework, span_of(plugin->stamp.name)) == plugin;
@@ -66,13 +67,13 @@ static void find_in_components(const char *name, known_t *known)
 static void find(const char *name, known_t *known)
 {
     *known = (known_t){.suggestion.name = span_of(name)};
-    known->param = param_find(&mca_base_params, name, &known->suggestion);
+    known->param = param_find(known->group = &mca_base_params, name, &known->suggestion);
     for (const framework_row_t *row = frameworks; row->framework && !known->param; row++) {
         known->row = row;
-        known->param = param_find(&row->framework->selector, name, &known->suggestion);
+        known->param = param_find(known->group = &row->framework->selector, name, &known->suggestion);
         known->is_selector = known->param != NULL;
         if (!known->param)
-            known->param = param_find(&row->framework->base, name, &known->suggestion);
+            known->param = param_find(known->group = &row->framework->base, name, &known->suggestion);
         if (!known->param)
             find_in_components(name, known);
     }
@@ -179,4 +180,21 @@ moor_status_t moor_param_list(void (*each)(void *context, const moor_param_info_
     }
     base_unlock();
     return MOOR_SUCCESS;
+}
+
+moor_status_t moor_param_get(const char *name, void (*each)(void *context, const moor_param_info_t *info),
+                             void *context)
+{
+    moor_status_t status = name && each ? base_enter() : fail_null(name ? "each" : "name");
+    if (status)
+        return status;
+    known_t known;
+    find(name, &known);
+    if (known.param)
+        param_describe(known.group, known.param, is_writable(known.row, known.param), each, context);
+    else
+        status = moor_fail(MOOR_ERR_NOT_FOUND, "unknown parameter %.*s%s", SPAN_ARGS(span_of(name)),
+                           known.suggestion.text);
+    base_unlock();
+    return status;
 }

@@ -27,7 +27,13 @@ typedef struct moor_param {
     const char *help;
     const char *keywords; /* separated by commas; an INT, SIZE or BOOL takes them besides its values */
     uint64_t min, max;    /* of an INT or a SIZE; a max of 0 is none */
+    const char *synonyms; /* its other names, without the prefix, separated by commas */
+    uint32_t flags;
 } moor_param_t;
+
+#define MOOR_PARAM_DEPRECATED 0x1u          /* setting it gives a warning; its help should say what to do */
+#define MOOR_PARAM_SYNONYMS_DEPRECATED 0x2u /* a synonym gives a warning with the present name */
+#define MOOR_PARAM_INTERNAL 0x4u            /* moor_info shows it only on request */
 
 #define MOOR_COMPONENT_BY_NAME 0x1u /* it is chosen only where it is named */
 

@@ -24,6 +24,15 @@ typedef struct moor_component_info {
     const char *reason; /* why it is not selected; else empty */
 } moor_component_info_t;
 
+/* Where a value was set. Each beats those before it. */
+typedef enum {
+    MOOR_ORIGIN_DEFAULT,
+    MOOR_ORIGIN_FILE,
+    MOOR_ORIGIN_ENVIRONMENT,
+    MOOR_ORIGIN_CALL, /* moor_param_set() */
+    MOOR_ORIGIN_OVERRIDE
+} moor_param_origin_t;
+
 typedef struct moor_param_info {
     size_t size;
     const char *framework;
@@ -37,6 +46,15 @@ typedef struct moor_param_info {
     const char *help;
     int level; /* 1-3 for users, 4-6 for tuners, 7-9 for developers */
     bool writable;
+    const char *synonyms; /* its other names, in full, separated by commas; may be empty */
+    bool synonyms_deprecated;
+    bool deprecated;
+    bool internal;
+    uint64_t min, max; /* of an int or a size; a max of 0 is none */
+    uint64_t number;   /* the value, as moor_config_number() gives it */
+    moor_param_origin_t origin;
+    const char *file; /* that set it, with the line; else empty, and 0 */
+    unsigned line;
 } moor_param_info_t;
 
 /**
@@ -65,5 +83,15 @@ MOOR_API const char *moor_component_state_name(moor_component_state_t state);
  */
 MOOR_API moor_status_t moor_param_list(void (*each)(void *context, const moor_param_info_t *info),
                                        void *context);
+
+/**
+ * Calls each once, for the parameter that has this name or synonym.
+ *
+ * It loads only that parameter's component. An unknown name gives MOOR_ERR_NOT_FOUND, with the nearest known
+ * one. The strings last until each returns.
+ */
+MOOR_API moor_status_t moor_param_get(const char *name,
+                                      void (*each)(void *context, const moor_param_info_t *info),
+                                      void *context);
 
 #endif
