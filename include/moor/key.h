@@ -22,8 +22,8 @@ typedef struct moor_remote_info {
  *
  * *key_size is the room on the way in, and the key's length on the way out; MOOR_KEY_MAX always suffices.
  * Keys are versioned, endian-neutral and checksummed. A key works for as long as the pin lasts, and opens all
- * that is pinned: register with MOOR_REG_CACHE_BYPASS for one that opens only these bytes, and dies at
- * release.
+ * that is pinned: with rdma, register with MOOR_REG_CACHE_BYPASS for one that opens only these bytes, and
+ * dies at release.
  */
 MOOR_API moor_status_t moor_reg_export(const moor_reg_t *reg, const void *addr, size_t length, void *key,
                                        size_t *key_size);

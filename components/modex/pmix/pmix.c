@@ -79,10 +79,9 @@ static void leave(void)
 static moor_status_t join(const moor_config_t *config, moor_group_t *group)
 {
     (void)config;
-    pmix_status_t started = PMIx_Init(&self, NULL, 0);
-    if (started == PMIX_ERR_UNREACH) /* it has then started, as a job of its own */
-        leave();
-    if (started != PMIX_SUCCESS)
+    /* After a failure PMIx can't be finalized, and a second start would pass as a job of one rank. */
+    static pmix_status_t started = PMIX_SUCCESS;
+    if (started != PMIX_SUCCESS || (started = PMIx_Init(&self, NULL, 0)) != PMIX_SUCCESS)
         return check(started, "PMIx_Init");
     job = self;
     job.rank = PMIX_RANK_WILDCARD;
