@@ -80,7 +80,7 @@ static moor_status_t take_pinned_block(moor_mpool_t *pool, size_t size, size_t a
 {
     moor_status_t status;
     while (!(status = rcache_check_running(&pool->cache)) &&
-           !(status = take_block(pool, size, align, flags, block))) {
+           !(status = take_block(pool, size, align, flags, block)) && *block) {
         chunk_t *chunk = (*block)->region;
         if (is_good(chunk->pins[flags & PIN_FLAGS], 0))
             break;
@@ -128,13 +128,12 @@ static __attribute__((noinline)) moor_status_t alloc_slowly(moor_mpool_t *pool, 
     if (pool->chunks.only && (flags & ~(PIN_FLAGS | MOOR_REG_PERSIST)))
         return fail_literal(MOOR_ERR_NOT_SUPPORTED,
                             "a pool that is one segment takes only flags for access and order");
-    range_block_t *block;
-    latch_lock(&pool->chunks.latch);
-    status =
-        take_pinned_block(pool, size, align, pool_implied_flags(pool, flags) & ~MOOR_REG_PERSIST, &block);
-    if (!status)
-        return hand_out(pool, block, ptr, reg);
-    latch_unlock(&pool->chunks.latch);
+    range_block_t *block = NULL;
+latch_lock(&pool->chunks.latch);
+status = take_pinned_block(pool, size, align, pool_implied_flags(pool, flags) & ~MOOR_REG_PERSIST, &block);
+    if (!status && block)
+return hand_out(pool, block, ptr, reg);
+latch_unlock(&pool->chunks.latch);
     return status;
 }
 
