@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 static plugin_t *plugins;
+static bool (*is_framework)(const char *name);
 
 void plugin_set_state(plugin_t *plugin, moor_component_state_t state, const char *reason)
 {
@@ -63,10 +64,27 @@ static moor_status_t check_stamp(plugin_t *plugin)
         return moor_fail(MOOR_ERR_MISMATCH, "it is misnamed: its stamp asks for mca_%s_%s.so",
                          stamp.framework, stamp.name);
     plugin->stamp = stamp;
+    if (!is_framework(stamp.framework))
+        return moor_fail(MOOR_ERR_NOT_FOUND, "this Moor has no framework '%s'", stamp.framework);
     const plugin_t *first = plugin_named(stamp.framework, span_of(stamp.name));
-    if (first && first->state != MOOR_COMPONENT_FAILED)
-        return moor_fail(MOOR_ERR_EXISTS, "it is a duplicate of %s", first->path);
-    return MOOR_SUCCESS;
+    if (!first || first->state == MOOR_COMPONENT_FAILED)
+        return MOOR_SUCCESS;
+    plugin->hidden_by = first;
+    return moor_fail(MOOR_ERR_EXISTS, "it is a duplicate of %s", first->path);
+}
+
+/* A plugin that turns out not to load hides its duplicates no longer. */
+static void uncover_duplicates(const plugin_t *failed)
+{
+    for (plugin_t *plugin = failed->next; plugin; plugin = plugin->next) {
+        if (plugin->hidden_by != failed)
+            continue;
+        plugin->hidden_by = NULL;
+        if (check_stamp(plugin))
+            mark_failed(plugin);
+        else
+            plugin_set_state(plugin, MOOR_COMPONENT_AVAILABLE, "");
+    }
 }
 
 /* file is mca_<framework>_<name>.so. */
@@ -97,14 +115,28 @@ static int is_plugin_file(const struct dirent *file)
     return fnmatch("mca_?*_?*.so", file->d_name, 0) == 0;
 }
 
-static moor_status_t add_folder(const char *folder)
+static bool has_searched(const char *folder)
 {
+    size_t length = strlen(folder);
+    for (const plugin_t *plugin = plugins; plugin; plugin = plugin->next)
+        if (strncmp(plugin->path, folder, length) == 0 && strrchr(plugin->path, '/') == plugin->path + length)
+            return true;
+    return false;
+}
+
+/* Paths are made absolute, so that the file that is loaded after a chdir() is the one that was checked. */
+static moor_status_t add_folder(const char *given)
+{
+    char folder[PATH_MAX];
+    bool exists = realpath(given, folder) != NULL;
+    if (exists && has_searched(folder))
+        return MOOR_SUCCESS;
     struct dirent **files;
-    int count = scandir(folder, &files, is_plugin_file, versionsort);
+    int count = exists ? scandir(folder, &files, is_plugin_file, versionsort) : -1;
     if (count < 0 && errno == ENOMEM)
         return fail_no_memory();
     if (count < 0) {
-        moor_log(MOOR_LOG_WARNING, "can't look for plugins in %s: %s", folder, strerror(errno));
+        moor_log(MOOR_LOG_WARNING, "can't look for plugins in %s: %s", given, strerror(errno));
         return MOOR_SUCCESS;
     }
     moor_status_t status = MOOR_SUCCESS;
@@ -129,8 +161,9 @@ static const char *installed_folder(void)
     return folder[0] ? folder : MOOR_LIBDIR "/" MOOR_PLUGIN_SUBDIR;
 }
 
-moor_status_t plugins_find(const char *path)
+moor_status_t plugins_find(const char *path, bool (*knows_framework)(const char *name))
 {
+    is_framework = knows_framework;
     moor_status_t status = MOOR_SUCCESS;
     span_t item;
     while (!status && list_next(&path, ':', &item)) {
@@ -157,6 +190,13 @@ plugin_t *plugins_first(void)
     return plugins;
 }
 
+static const char *without_path(const char *message, const char *path)
+{
+    size_t length = strlen(path);
+    bool has_path = strncmp(message, path, length) == 0 && strncmp(message + length, ": ", 2) == 0;
+    return has_path ? message + length + 2 : message;
+}
+
 static moor_status_t open_file(const char *path, lt_dlhandle *handle)
 {
     static lt_dladvise advice;
@@ -166,7 +206,7 @@ static moor_status_t open_file(const char *path, lt_dlhandle *handle)
 
     /* libltdl binds lazily, which turns a missing symbol into a crash, and calls any failure "not found". */
     if (!dlopen(path, RTLD_NOW | RTLD_LOCAL))
-        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "%s", dlerror());
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "%s", without_path(dlerror(), path));
     *handle = lt_dlopenadvise(path, advice);
     return *handle ? MOOR_SUCCESS
                    : moor_fail(MOOR_ERR_NOT_SUPPORTED, "libltdl can't open it: %s", lt_dlerror());
@@ -187,7 +227,9 @@ static moor_status_t read_descriptor(plugin_t *plugin, lt_dlhandle handle)
     if (component->abi != MOOR_ABI || !component->ops ||
         component->param_size < offsetof(moor_param_t, keywords))
         return moor_fail(MOOR_ERR_MISMATCH, "its descriptor has the wrong ABI number, or no ops");
-    component->version = component->version ? component->version : "0.0.0";
+    if (*(const size_t *)component->ops <= sizeof(size_t))
+        return moor_fail(MOOR_ERR_MISMATCH, "the size of its ops is not set");
+    component->version = component->version && component->version[0] ? component->version : "0.0.0";
     component->summary = component->summary ? component->summary : "";
     plugin->priority = component->priority;
     return MOOR_SUCCESS;
@@ -216,6 +258,8 @@ static moor_status_t read_params(plugin_t *plugin)
         if (!value_type_name(params[i].type) || !params[i].default_value || !params[i].help)
             return moor_fail(MOOR_ERR_MISMATCH, "its parameter %s lacks a type, a default or help",
                              params[i].name);
+        if (value_parse(&params[i], params[i].name, params[i].default_value, "its default", &(value_t){0}))
+            return MOOR_ERR_MISMATCH;
     }
     snprintf(plugin->default_priority, sizeof plugin->default_priority, "%d",
              plugin->priority > 0 ? plugin->priority : 0);
@@ -235,6 +279,7 @@ bool plugin_load(plugin_t *plugin)
     lt_dlhandle handle = NULL;
     if (open_file(plugin->path, &handle) || read_descriptor(plugin, handle) || read_params(plugin)) {
         mark_failed(plugin);
+        uncover_duplicates(plugin);
         return false;
     }
     moor_log(MOOR_LOG_DEBUG, "loaded %s", plugin->path);

@@ -7,7 +7,8 @@
 typedef struct plugin {
     struct plugin *next;
     char *path;
-    moor_stamp_t stamp; /* for a plugin without one, the names from its file's */
+    moor_stamp_t stamp;             /* for a plugin without one, the names from its file's */
+    const struct plugin *hidden_by; /* the earlier one that this duplicates */
     bool loaded;
     moor_component_t component; /* once loaded */
     param_group_t params;       /* once loaded: the component's, and its priority */
@@ -18,7 +19,7 @@ typedef struct plugin {
 } plugin_t;
 
 /* Lists the plugins in path, separated by colons, and then the installed ones. It runs none of their code. */
-moor_status_t plugins_find(const char *path);
+moor_status_t plugins_find(const char *path, bool (*knows_framework)(const char *name));
 void plugins_forget(void);
 plugin_t *plugins_first(void);
 

@@ -114,11 +114,13 @@ void select_rank(const framework_t *framework, ranking_t *ranking)
 
 static moor_status_t select_named(const framework_t *framework, const char *name, plugin_t **plugin)
 {
-    plugin_t *found = plugin_named(name_of(framework), span_of(name));
-    if (found && select_admit(framework, found)) {
-        *plugin = found;
-        return MOOR_SUCCESS;
+    for (plugin_t *each = plugins_first(); each; each = each->next) {
+        if (name_is(span_of(name), each->stamp.name) && select_admit(framework, each)) {
+            *plugin = each;
+            return MOOR_SUCCESS;
+        }
     }
+    const plugin_t *found = plugin_named(name_of(framework), span_of(name));
     if (found && found->state == MOOR_COMPONENT_EXCLUDED)
         return moor_fail(MOOR_ERR_NOT_FOUND, "the %s component %s is %s", name_of(framework), name,
                          found->reason);
@@ -186,7 +188,9 @@ void select_survey(const framework_t *framework)
             continue;
         char reason[sizeof plugin->reason] = "";
         if (best)
-            snprintf(reason, sizeof reason, "%s has a higher priority", best->stamp.name);
+            snprintf(reason, sizeof reason, "%s %s", best->stamp.name,
+                     best->priority > plugin->priority ? "has a higher priority"
+                                                       : "has the same priority, and was found first");
         plugin_set_state(plugin, best ? MOOR_COMPONENT_AVAILABLE : MOOR_COMPONENT_SELECTED, reason);
         best = best ? best : plugin;
     }

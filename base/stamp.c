@@ -60,6 +60,9 @@ moor_status_t stamp_read(int fd, moor_stamp_t *stamp)
     if (header.e_type != ET_DYN || header.e_phentsize != sizeof(Elf64_Phdr) || header.e_phnum > SEGMENTS_MAX)
         return moor_fail(MOOR_ERR_MISMATCH, "it is not a shared object");
 
+    if (range_end(header.e_shoff, (size_t)header.e_shnum * header.e_shentsize) > (uint64_t)file.st_size)
+        return fail_truncated();
+
     Elf64_Phdr segments[SEGMENTS_MAX];
     if (!read_at(fd, segments, header.e_phnum * sizeof *segments, header.e_phoff))
         return fail_truncated();

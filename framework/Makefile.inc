@@ -1,5 +1,6 @@
 libmoor_la_SOURCES += \
-	%D%/frameworks.h %D%/init.c %D%/params.c %D%/report.c
+	%D%/frameworks.h %D%/init.c %D%/params.c %D%/report.c %D%/report.h \
+	%D%/report_final.c %D%/report_limits.c
 
 libmoor_la_SOURCES += \
 	%D%/memheap/bindings.c %D%/memheap/blocks.c %D%/memheap/heap.c %D%/memheap/heap.h \

@@ -6,9 +6,11 @@
 #include "framework/memory/memory.h"
 #include "framework/modex/modex.h"
 #include "framework/mpool/mpool.h"
+#include "framework/report.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 
 const framework_row_t frameworks[] = {
     {&memory_framework, memory_survey, memory_is_started},
@@ -37,6 +39,7 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
+    final_report_in_child();
     memory_in_child();
     modex_in_child();
     memheap_after_fork(true);
@@ -51,16 +54,24 @@ static void handle_forks(void)
     forks_are_handled = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
 }
 
+bool framework_exists(const char *name)
+{
+    const framework_row_t *row = frameworks;
+    while (row->framework && strcmp(row->framework->base.framework, name) != 0)
+        row++;
+    return row->framework != NULL;
+}
+
 static moor_status_t start(void)
 {
     moor_config_t *config;
     moor_status_t status = settings_reload();
     if (status || (status = params_apply(&config)))
         return status;
-    status = plugins_find(moor_config_text(config, "component_path"));
+    status = plugins_find(moor_config_text(config, "component_path"), framework_exists);
     config_free(config);
     base_set_running(true);
-    if (status || (status = params_check_all())) {
+    if (status || (status = params_check_all()) || (status = final_report_plan())) {
         base_set_running(false);
         plugins_forget();
         return status;
@@ -107,6 +118,7 @@ static moor_status_t stop(void)
     moor_status_t status = mpool_finalize();
     if (status)
         return status;
+    final_report_write();
     modex_finalize();
     memory_finalize();
     plugins_forget();

@@ -10,6 +10,8 @@
 static const moor_param_t params[] = {
     {"component_path", MOOR_PARAM_STRING, "", 3,
      "Folders to search for plugins ahead of the installed one, separated by colons"},
+    {"report", MOOR_PARAM_STRING, "", 2,
+     "Where to write a report with each pool's counters when Moor ends: stderr, or a file to append to"},
     {"verbose", MOOR_PARAM_INT, "1", 3,
      "What is written to standard error: 0, nothing; 1, warnings; 2, the choice of components; 3 or more, "
      "everything"},

@@ -1,4 +1,6 @@
 /* Tells what runs here, and why: as records, and as lines for people. */
+#include "framework/report.h"
+
 #include "base/error.h"
 #include "base/lock.h"
 #include "base/os.h"
@@ -56,17 +58,14 @@ moor_status_t moor_component_list(component_fn *each, void *context)
         row->survey(row->framework);
         describe_framework(row->framework->base.framework, each, context);
     }
+    for (const plugin_t *plugin = plugins_first(); plugin; plugin = plugin->next)
+        if (!framework_exists(plugin->stamp.framework))
+            describe(plugin, each, context);
     base_unlock();
     return MOOR_SUCCESS;
 }
 
-typedef struct report {
-    void (*line)(void *context, const char *text);
-    void *context;
-    const char *framework; /* of the last component */
-} report_t;
-
-__attribute__((format(printf, 2, 3))) static void say(const report_t *report, const char *format, ...)
+void report_say(const report_t *report, const char *format, ...)
 {
     char text[ERROR_TEXT_MAX], escaped[2 * ERROR_TEXT_MAX];
     va_list args;
@@ -87,45 +86,67 @@ static void say_component(void *context, const moor_component_info_t *info)
 {
     report_t *report = context;
     if (strcmp(report->framework, info->framework) != 0)
-        say(report, "Components of %s:", info->framework);
+        report_say(report, "Components of %s:", info->framework);
     report->framework = info->framework;
     char priority[16] = "-";
     if (info->version[0])
         snprintf(priority, sizeof priority, "%d", info->priority);
-    say(report, "  %-13s %3s  %s: %s", info->name, priority, moor_component_state_name(info->state),
-        info->reason[0] ? info->reason : info->summary);
+    bool failed = info->state == MOOR_COMPONENT_FAILED;
+    report_say(report, "  %-12s %3s  %s: %s%s%s", info->name, priority,
+               moor_component_state_name(info->state), failed ? info->path : "", failed ? ": " : "",
+               info->reason[0] ? info->reason : info->summary);
 }
 
-static void say_pool(const report_t *report, const moor_mpool_t *pool)
+void report_say_pool(const report_t *report, const moor_mpool_t *pool)
 {
     moor_mpool_info_t info = {.size = sizeof info};
     moor_mpool_query(pool, &info);
-    say(report, "Pool %s (%s): %s%s", info.name, info.component,
-        info.caching ? "caching" : "not caching: ", info.reason);
-    say(report, "  pinned %zu (%s), cached %zu (%s of %s)", info.pinned_count,
-        size_text(info.pinned_bytes).text, info.cached_count, size_text(info.cached_bytes).text,
-        size_text(info.max_bytes).text);
-    say(report,
-        "  hits %" PRIu64 ", misses %" PRIu64 ", uncached %" PRIu64 ", invalidations %" PRIu64
-        ", evictions %" PRIu64,
-        info.hits, info.misses, info.uncached, info.invalidations, info.evictions);
-    say(report, "  pins %" PRIu64 ", unpins %" PRIu64 ", failed unpins %" PRIu64, info.pins, info.unpins,
-        info.unpin_failures);
+    report_say(report, "Pool %s (%s): %s%s", info.name, info.component,
+               info.caching ? "caching" : "not caching: ", info.reason);
+    report_say(report, "  pinned %zu (%s), cached %zu (%s of %s)", info.pinned_count,
+               size_text(info.pinned_bytes).text, info.cached_count, size_text(info.cached_bytes).text,
+               size_text(info.max_bytes).text);
+    report_say(report,
+               "  hits %" PRIu64 ", misses %" PRIu64 ", uncached %" PRIu64 ", invalidations %" PRIu64
+               ", evictions %" PRIu64,
+               info.hits, info.misses, info.uncached, info.invalidations, info.evictions);
+    report_say(report, "  pins %" PRIu64 ", unpins %" PRIu64 ", failed unpins %" PRIu64, info.pins,
+               info.unpins, info.unpin_failures);
 }
 
 static void say_heap(const report_t *report, const moor_memheap_t *heap)
 {
     moor_memheap_info_t info = {.size = sizeof info};
     moor_memheap_query(heap, &info);
-    say(report, "Heap (%s): rank %d of %d, %s at %p, %s of %s in use", info.component, info.rank, info.nranks,
-        info.shared ? "shared" : "private", info.base, size_text(info.user_used).text,
-        size_text(info.user_size).text);
+    report_say(report, "Heap (%s): rank %d of %d, %s at %p, %s of %s in use", info.component, info.rank,
+               info.nranks, info.shared ? "shared" : "private", info.base, size_text(info.user_used).text,
+               size_text(info.user_size).text);
 }
 
 static void say_if_set(void *context, const moor_param_info_t *info)
 {
     if (strcmp(info->source, "default") != 0)
-        say(context, "Parameter %s = %s (from %s)", info->name, info->value, info->source);
+        report_say(context, "Parameter %s = %s (from %s)", info->name, info->value, info->source);
+}
+
+static void append_limit(void *context, const moor_limit_info_t *info)
+{
+    char *text = context;
+    text_append(text, ERROR_TEXT_MAX, "%s%s: %s", text[0] ? "; " : "", info->label, info->value);
+}
+
+void report_say_process(report_t *report)
+{
+    char hooks[ERROR_TEXT_MAX], limits[ERROR_TEXT_MAX] = "";
+    report->framework = "";
+    moor_component_list(say_component, report);
+    memory_describe(hooks, sizeof hooks);
+    report_say(report, "Hooks: %s", hooks);
+    moor_limit_list(append_limit, limits);
+    report_say(report, "%s", limits);
+    moor_param_list(say_if_set, report);
+    for (const moor_memheap_t *heap = NULL; (heap = memheap_next(heap));)
+        say_heap(report, heap);
 }
 
 moor_status_t moor_report(void (*line)(void *context, const char *text), void *context)
@@ -133,18 +154,11 @@ moor_status_t moor_report(void (*line)(void *context, const char *text), void *c
     moor_status_t status = line ? base_enter() : fail_null("line");
     if (status)
         return status;
-    report_t report = {line, context, ""};
-    char hooks[ERROR_TEXT_MAX];
-    say(&report, "Moor %s", moor_version());
-    moor_component_list(say_component, &report);
-    memory_describe(hooks, sizeof hooks);
-    say(&report, "Hooks: %s", hooks);
-    say(&report, "Locked-memory limit: %s", size_text(os_locked_memory_limit()).text);
-    moor_param_list(say_if_set, &report);
+    report_t report = {line, context};
+    report_say(&report, "Moor %s", moor_version());
+    report_say_process(&report);
     for (const moor_mpool_t *pool = mpool_next(NULL); pool; pool = mpool_next(pool))
-        say_pool(&report, pool);
-    for (const moor_memheap_t *heap = NULL; (heap = memheap_next(heap));)
-        say_heap(&report, heap);
+        report_say_pool(&report, pool);
     base_unlock();
     return MOOR_SUCCESS;
 }

@@ -19,6 +19,7 @@ test_support_libsupport_la_LDFLAGS =
 check_PROGRAMS += %D%/support/deny
 
 include %D%/base/Makefile.inc
+include %D%/plugins/Makefile.inc
 include %D%/memory/Makefile.inc
 include %D%/rcache/Makefile.inc
 include %D%/mpool/Makefile.inc

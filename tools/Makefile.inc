@@ -11,7 +11,20 @@ tools_paths_libpaths_la_SOURCES += base/os_aarch64.c
 endif
 
 bin_PROGRAMS += moor_info
-moor_info_SOURCES = %D%/check.c %D%/moor_info.c %D%/output.c %D%/output.h %D%/parsable.c
-moor_info_CPPFLAGS = $(COMPONENT_CPPFLAGS) -I$(top_srcdir)
+moor_info_SOURCES = %D%/build.c %D%/check.c %D%/json.c %D%/moor_info.c %D%/options.c %D%/output.h \
+	%D%/parsable.c %D%/pretty.c %D%/show.c %D%/text.c
+moor_info_CPPFLAGS = $(COMPONENT_CPPFLAGS) -I$(top_builddir) -I$(top_srcdir)
 moor_info_LDFLAGS =
 moor_info_LDADD = %D%/paths/libpaths.la libmoor.la
+
+# A reproducible build sets HOSTNAME.
+$(moor_info_OBJECTS): %D%/built.h
+DISTCLEANFILES = %D%/built.h
+%D%/built.h: Makefile
+	$(AM_V_GEN)$(MKDIR_P) %D% && printf '%s\n' "PREFIX $(prefix)" "BINDIR $(bindir)" "LIBDIR $(libdir)" \
+		"INCDIR $(includedir)" "PLUGINDIR $(plugindir)" "SYSCONFDIR $(sysconfdir)" "ARCH $(host)" "CC $(CC)" \
+		"HOST $${HOSTNAME:-$$(uname -n)}" "CLI $$(./config.status --config | tr -d '\n')" | \
+		sed 's/[\\"]/\\&/g; s/^\([A-Z]*\) \(.*\)/#define BUILT_\1 "\2"/' >$@
+
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = %D%/completion/moor_info

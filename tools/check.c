@@ -12,14 +12,14 @@ static void print_if_hooks(void *context, const char *text)
         puts(text);
 }
 
-static bool is_caching(bool parsable)
+static bool is_caching(const format_t *format)
 {
     moor_mpool_t *pool = idle_pool_create();
     moor_mpool_info_t info = {.size = sizeof info, .reason = moor_last_error()};
     if (pool)
         moor_mpool_query(pool, &info);
-    if (parsable) {
-        printf("check:caching:%s\n", info.caching ? "yes" : "no");
+    if (format != &pretty_format) {
+        format->fact("check", "caching", info.caching ? "yes" : "no");
     } else {
         moor_report(print_if_hooks, NULL);
         if (!info.caching)
@@ -30,27 +30,20 @@ static bool is_caching(bool parsable)
     return info.caching;
 }
 
-bool run_check(bool parsable)
+bool run_check(const format_t *format)
 {
-    bool caching = is_caching(parsable);
+    bool caching = is_caching(format);
     size_t counts[VERDICT_BROKEN + 1] = {0}, faults = 0;
     const path_t *path;
     for (size_t i = 0; (path = path_at(i)); i++) {
         outcome_t outcome = path_try(path, NULL);
         bool fault =
             outcome.verdict == VERDICT_BROKEN || (outcome.verdict == VERDICT_MISSED && outcome.promised);
-        const char *remark = fault                               ? "  <- FAULT"
-                             : outcome.verdict == VERDICT_MISSED ? " (not promised)"
-                                                                 : "";
         counts[outcome.verdict]++;
         faults += fault;
-        if (parsable)
-            printf("check:path:%s:%s:%s\n", path->name, verdict_name(outcome.verdict),
-                   outcome.promised ? "promised" : "not promised");
-        else
-            printf("  %-38s %s%s\n", path->name, verdict_name(outcome.verdict), remark);
+        format->trial(path->name, verdict_name(outcome.verdict), outcome.promised, fault);
     }
-    if (!parsable)
+    if (format == &pretty_format)
         printf("%zu seen, %zu uncached, %zu missed, %zu unavailable here; faults: %zu\n",
                counts[VERDICT_SEEN], counts[VERDICT_UNCACHED], counts[VERDICT_MISSED],
                counts[VERDICT_UNAVAILABLE], faults);

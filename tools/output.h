@@ -1,20 +1,85 @@
-/* moor_info's formats. */
+/* What moor_info was asked for, and the formats that it answers in. */
 #ifndef TOOLS_OUTPUT_H
 #define TOOLS_OUTPUT_H
 
 #include <moor/moor.h>
 
-/* For people: what runs here and why, and every parameter. */
-void print_summary(void);
-void print_params(void);
+enum {
+    EXIT_USAGE = 2,
+    CHOICES_MAX = 64
+};
 
-/* For scripts: all of that, in the lines of ompi_info --parsable. */
-void print_parsable(void);
+/* Each kind of item comes in one run. A format may leave out begin, summary and end. */
+typedef struct format {
+    void (*begin)(void);
+    void (*summary)(void); /* in place of the components and the limits */
+    void (*fact)(const char *group, const char *name, const char *value);
+    void (*component)(const moor_component_info_t *component);
+    void (*param)(const moor_param_info_t *param);
+    void (*trial)(const char *path, const char *verdict, bool promised, bool fault);
+    void (*end)(void);
+} format_t;
 
-/* Tries each way of releasing memory. Tells whether caching is on and every promise was kept. */
-bool run_check(bool parsable);
+extern const format_t pretty_format, parsable_format, json_format;
 
-/* Prints text with each control character as \xNN, so that it stays on its line. */
-void print_escaped(const char *text);
+#define SHOW_VERSION 0x01u
+#define SHOW_SUMMARY 0x02u
+#define SHOW_PARAMS 0x04u
+#define SHOW_FAILED 0x08u
+#define SHOW_CONFIG 0x10u
+#define SHOW_ARCH 0x20u
+#define SHOW_HOSTNAME 0x40u
+#define SHOW_PATHS 0x80u
+
+typedef struct request {
+    const format_t *format;
+    unsigned sections; /* SHOW_ bits */
+    bool check, internal, selected_only;
+    int level;
+    const char *type; /* or NULL for all */
+
+    /* Without any, all are meant. Each text is a list of names, or "all". */
+    struct scope {
+        const char *frameworks, *components;
+    } scopes[CHOICES_MAX];
+    const char *paths[CHOICES_MAX];
+    size_t scope_count, path_count;
+} request_t;
+
+/* options.c. It exits after --help and after a mistake. */
+void options_read(int argc, char **argv, request_t *request);
+
+/* options.c: takes the --mca settings of the moor_info --check that started this process, if one did. */
+void options_inherit(void);
+
+/* show.c. It gives an exit status. */
+int show(const request_t *request);
+
+/* build.c */
+bool build_has_path(const char *name);
+void build_show(const request_t *request);
+
+/* check.c: tries each way of releasing memory. Tells whether caching is on and every promise was kept. */
+bool run_check(const format_t *format);
+
+/* text.c */
+
+/* The bytes of the printable UTF-8 character at text; 0 if there is none. */
+size_t printable_length(const char *text);
+
+/* Prints text with \xNN for each byte that is not printable, or is in special. */
+void print_escaped(const char *text, const char *special);
+
+/* Takes the next item from a list that is separated by commas; false at the end. */
+typedef struct item {
+    char text[256];
+} item_t;
+bool next_item(const char **list, item_t *item);
+
+/* Whether a list has "all" or the name, where letter case does not matter and - and _ are alike. */
+bool list_covers(const char *list, const char *name);
+
+/* The type as ompi_info names it. */
+const char *ompi_type(const char *type);
 
 #endif

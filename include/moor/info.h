@@ -16,7 +16,7 @@ typedef struct moor_component_info {
     size_t size;
     const char *framework;
     const char *name;
-    const char *version; /* empty if it failed, like summary */
+    const char *version; /* empty if it is not loaded, like summary */
     const char *summary;
     const char *path;
     int priority;
@@ -57,8 +57,17 @@ typedef struct moor_param_info {
     unsigned line;
 } moor_param_info_t;
 
+/* Something about this machine that bounds what pools can do. */
+typedef struct moor_limit_info {
+    size_t size;
+    const char *name;  /* "locked_memory", "huge_pages", "numa_nodes" or "devices" */
+    const char *label; /* the same, for people */
+    const char *value;
+} moor_limit_info_t;
+
 /**
- * Describes the components, the hooks and every live pool, for people to read.
+ * Describes the components, the hooks, the limits, the parameters that are set, and every live pool, for
+ * people to read.
  *
  * It calls line once for each line, without a newline. It loads and queries every component, but installs no
  * hook. The callback must not create or destroy pools.
@@ -72,6 +81,14 @@ MOOR_API moor_status_t moor_report(void (*line)(void *context, const char *text)
  */
 MOOR_API moor_status_t moor_component_list(void (*each)(void *context, const moor_component_info_t *info),
                                            void *context);
+
+/**
+ * Calls each for every limit. It opens no device, and needs no moor_init().
+ *
+ * The strings last until each returns.
+ */
+MOOR_API moor_status_t moor_limit_list(void (*each)(void *context, const moor_limit_info_t *info),
+                                       void *context);
 
 /** Gives the word for a state: "selected", "declined" and so on. */
 MOOR_API const char *moor_component_state_name(moor_component_state_t state);

@@ -1,5 +1,5 @@
 #!/bin/bash
-# An installed Moor finds its plugins, and the README's example builds against it and runs.
+# An installed Moor finds its plugins; the README's example, the template and the guide's hook build against it and run.
 # shellcheck source=test/support/tap.sh
 source "${srcdir:?}/test/support/tap.sh"
 
@@ -14,3 +14,25 @@ read -ra flags <<<"$(PKG_CONFIG_SYSROOT_DIR=$scratch pkg-config --cflags --libs 
 read -ra compiler <<<"${CC:?}"
 "${compiler[@]}" -Wall -Werror -o "$scratch/example" "$scratch/example.c" "${flags[@]}"
 expect the_readmes_example_runs '^pins: 1, hits: 999$' "$scratch/example"
+expect the_completion_is_installed moor_info find "$scratch" -path '*/bash-completion/completions/*'
+
+info=$scratch$bindir/moor_info
+build_template() (
+	mkdir "$scratch/acme" && cd "$scratch/acme" && cp "$1"/*.{c,ac,am} . && autoreconf -i &&
+		PKG_CONFIG_SYSROOT_DIR=$scratch ./configure CFLAGS=-Werror MOOR_PLUGINDIR="$(pkg-config --variable=plugindir moor)" &&
+		MAKEFLAGS='' make install check DESTDIR="$scratch"
+)
+expect the_template_passes_its_test '^PASS: test_acme' build_template "$(realpath "$srcdir")/contrib/component-template"
+expect the_template_is_listed '^ +acme +5 +available' "$info"
+expect its_priority_selects_it '^ +acme +90 +selected' "$info" --mca mpool_acme_priority 90
+expect it_declines_as_configured '^ +acme +5 +declined: there is no card at /absent' "$info" --mca mpool_acme_device /absent
+expect_status 1 its_range_is_checked "mpool_acme_windows can't be '0'" "$info" --mca mpool_acme_windows 0
+
+# shellcheck disable=SC2016 # the backquotes are Markdown's
+sed -n '/^## A hook component/,/^## /{/^```c$/,/^```$/{/^```/!p}}' "$srcdir/docs/components.md" >"$scratch/arena.c"
+mkdir "$scratch/hooks"
+"${compiler[@]}" -Wall -Werror -shared -fPIC -o "$scratch/hooks/mca_memory_arena.so" "$scratch/arena.c" "${flags[@]}" -ldl
+"${compiler[@]}" -Wall -Werror -rdynamic -o "$scratch/runtime" "$srcdir/test/contrib/runtime.c" "${flags[@]}"
+export MOOR_MCA_mca_base_component_path=$scratch/hooks MOOR_MCA_memory=arena
+expect the_guides_hook_declines_without_its_runtime '^ +arena +20 +declined: .*no arena runtime' "$info"
+expect the_guides_hook_works '^cached: 1, after a release: 0, outside the arena: 0$' "$scratch/runtime"

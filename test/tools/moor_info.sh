@@ -17,3 +17,97 @@ expect check_passes '^  munmap +seen$' ./moor_info --check
 expect_status 1 check_fails_if_caching_is_off '^Caching is off: .*memory=none' env MOOR_MCA_memory=none ./moor_info --check
 expect_status 1 check_fails_if_a_promise_is_broken '^check:path:munmap:missed:promised$' \
 	env MOOR_MCA_memory=external MOOR_MCA_memory_external_support=free,munmap ./moor_info --check --parsable
+
+expect it_shows_the_limits '^Locked-memory limit: .*; NUMA nodes: .*; Devices: .*; Huge pages: ' ./moor_info
+expect it_shows_what_is_set '^Parameter mpool_base_max_count = 7 ' ./moor_info --mca mpool_base_max_count 7
+expect mca_beats_the_environment ':mpool_base_max_count:value:8$' env MOOR_MCA_mpool_base_max_count=7 ./moor_info -mca mpool_base_max_count 8 --parsable
+expect the_version_needs_no_good_settings '^Moor [0-9.]+$' env MOOR_MCA_mpool=nonsense ./moor_info -V
+expect it_shows_a_path "^path:libdir:${libdir:?}$" ./moor_info --path libdir --parsable
+expect it_shows_the_architecture '^config:arch:.*-linux-gnu$' ./moor_info --arch --parsable
+expect it_shows_the_host '^config:host:.' ./moor_info --hostname --parsable
+expect it_shows_the_build '^Build compiler: ' ./moor_info --config
+expect_status 1 a_full_disk_is_an_error "can't write" sh -c './moor_info >/dev/full'
+while read -r message arguments; do
+	read -ra arguments <<<"$arguments"
+	expect_status 2 "it_refuses ${arguments[*]}" "$message" ./moor_info "${arguments[@]}"
+done <<'END'
+takes.1.to.9 --level 10
+takes.int --type float
+takes.prefix --path home
+needs.a.component --param mpool
+needs.a.value --mca mpool
+no.framework.'btl' --param mpool,btl all
+no.component.'buddy' --param mpool buddy
+unexpected mpool
+END
+
+# distinct FIELD KEY OPTION...: the values that a field has in the parameters' lines with this key.
+distinct() {
+	./moor_info --parsable "${@:3}" | awk -F: -v field="$1" -v key="$2" '$4 == "param" && $6 == key { print $field }' | sort -u | xargs
+}
+expect param_picks_a_component '^host$' distinct 3 value --param mpool host
+expect param_takes_lists_and_repeats '^base buddy host$' distinct 3 value --param mpool base,HOST --param all buddy
+expect level_is_a_ceiling '^(1 )?2$' distinct 7 level --level 2
+expect all_levels_show_by_default ' 8' distinct 7 level --param all all
+expect type_takes_ompi_infos_names '^size_t$' distinct 7 type --type size_t
+expect selected_only_drops_the_losers '^base ptmalloc$' distinct 3 value --param memheap all --selected-only
+expect sizes_are_numbers ':mpool_base_max_bytes:value:1536$' ./moor_info --parsable --mca mpool_base_max_bytes 1.5K
+
+# As scripts read ompi_info: the components, and the parameters that the environment sets.
+pipeline() {
+	"$@" --parsable | grep '^mca:[^:]*:[^:]*:version:"component:' | cut -d: -f2,3 | sed 's/^/has /' | xargs
+	"$@" --parsable --param all all --level 9 | awk -F: '$6 == "value" { value = $7 } $6 == "source" && $7 == "environment" { print $5 "=" value }'
+}
+expect a_pipeline_finds_components 'has mpool:host' pipeline ./moor_info
+expect a_pipeline_finds_settings '^mpool_base_verify=true$' eval 'MOOR_MCA_mpool_base_verify=1 pipeline ./moor_info'
+if command -v ompi_info >/dev/null; then
+	expect the_pipeline_suits_ompi_info '^mpi_param_check=false$' eval 'OMPI_MCA_mpi_param_check=0 pipeline ompi_info'
+else
+	echo "SKIP: the_pipeline_suits_ompi_info: there is no ompi_info (Debian: openmpi-bin)"
+fi
+
+odd=$'q"b\\c:n\n\xff\xc0\x80\xed\xa0\x80\xc2\x85\xc3\xa9'
+decoded() {
+	local value
+	value=$(./moor_info --parsable --mca mpool_base_name "$odd" | iconv -f UTF-8 -t UTF-8 | sed -n 's/.*:mpool_base_name:value:"\([^"]*\)"$/\1/p')
+	[[ $(printf %b "$value") == "$odd" ]] && echo same
+}
+expect parsable_keeps_every_byte '^same$' eval 'LC_ALL=C decoded'
+json() {
+	./moor_info --json "${@:2}" | iconv -f UTF-8 -t UTF-8 | jq -ac "$1"
+}
+if command -v jq >/dev/null; then
+	expect json_stays_well_formed '^"q\\"b\\\\c:n\\n(\\ufffd){6}\\u0085\\u00e9"$' json '.params[] | select(.name == "mpool_base_name").value' --mca mpool_base_name "$odd"
+	expect json_has_every_part '^\["components","config","hooks","limit","params","path","version"\]$' json keys --all
+	expect json_may_be_empty '^\{\}$' json . --show-failed
+	expect json_has_the_check '^"seen"$' json '.trials[] | select(.name == "munmap").verdict' --check
+else
+	echo "SKIP: json: there is no jq"
+fi
+
+# With external hooks that report nothing, a trial that the settings did not reach would see its release.
+seen_by_trials() {
+	./moor_info --check --parsable --mca memory external --mca memory_external_support free,munmap | grep -c ':seen:' || true
+}
+expect mca_reaches_every_trial '^0$' seen_by_trials
+
+# on_terminal COLUMNS [VARIABLE=VALUE...]
+on_terminal() {
+	env -u NO_COLOR TERM=xterm "${@:2}" script -qec "stty cols $1; ./moor_info --param mpool base" /dev/null </dev/null | tr -d '\r'
+}
+expect a_terminal_gets_colour $'\e\\[1m' on_terminal 80
+expect no_color_is_obeyed '^0$' eval "on_terminal 80 NO_COLOR=1 | grep -c $'\e' || true"
+expect a_pipe_gets_no_colour '^0$' eval "TERM=xterm ./moor_info --all | grep -c $'\e' || true"
+expect it_wraps_to_the_terminal '^(4[5-9]|50)$' eval 'on_terminal 50 NO_COLOR=1 | wc -L'
+
+# shellcheck source=tools/completion/moor_info
+source "$srcdir/tools/completion/moor_info"
+completions() {
+	COMP_WORDS=(./moor_info "$@") COMP_CWORD=$#
+	_moor_info ./moor_info "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+	echo "${COMPREPLY[*]}"
+}
+expect it_completes_options '^--selected-only --show-failed$' completions --s
+expect it_completes_components '^buddy$' completions --param memheap bu
+expect it_completes_parameters '^mpool_base_max_bytes mpool_base_max_count$' completions --mca mpool_base_max
+expect it_completes_values '^libc all$' completions --mca memory_base_coverage ''

@@ -1,0 +1,13 @@
+AM_CFLAGS = -Wall -Wextra -Wno-missing-field-initializers $(MOOR_CFLAGS)
+LDADD = $(MOOR_LIBS)
+
+# The file's name must be mca_<framework>_<name>.so.
+plugindir = $(MOOR_PLUGINDIR)
+plugin_PROGRAMS = mca_mpool_acme.so
+mca_mpool_acme_so_SOURCES = acme.c
+mca_mpool_acme_so_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
+mca_mpool_acme_so_LDFLAGS = -shared -Wl,--no-undefined
+
+check_PROGRAMS = test_acme
+TESTS = test_acme
+AM_TESTS_ENVIRONMENT = export MOOR_MCA_mca_base_component_path='$(abs_builddir)';

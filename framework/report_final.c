@@ -1,0 +1,181 @@
+/* Writes the report that mca_base_report asks for, once: at the last finalize, or else at exit. */
+#include "base/error.h"
+#include "base/lock.h"
+#include "framework/frameworks.h"
+#include "framework/mpool/pool.h"
+#include "framework/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum {
+    KEPT_MAX = 1000 /* a program may make pools without end */
+};
+
+static struct plan {
+    bool is_due;
+    char *path;    /* absolute; NULL for standard error */
+    pid_t starter; /* the process that called moor_init() */
+    size_t destroyed;
+    char *kept; /* the lines of the destroyed pools */
+    size_t kept_length;
+} plan;
+
+static int open_to_append(const char *path)
+{
+    return open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0666);
+}
+
+/* Tries the file now, since the end of a long run is too late to learn of a wrong path. */
+static moor_status_t choose_file(const char *path)
+{
+    int fd = open_to_append(path);
+    char folder[PATH_MAX] = "";
+    bool is_usable = fd >= 0 && close(fd) == 0 && (path[0] == '/' || getcwd(folder, sizeof folder));
+    if (!is_usable)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "mca_base_report can't be '%s': %s; give stderr or a file", path,
+                         strerror(errno));
+    char *absolute;
+    if (asprintf(&absolute, "%s%s%s", folder, folder[0] ? "/" : "", path) < 0)
+        return fail_no_memory();
+    plan.path = absolute;
+    return MOOR_SUCCESS;
+}
+
+static void write_at_exit(void)
+{
+    base_lock();
+    final_report_write();
+    base_unlock();
+}
+
+static moor_status_t plan_for(const char *target)
+{
+    static bool hears_exit;
+    hears_exit = hears_exit || atexit(write_at_exit) == 0;
+    if (!hears_exit)
+        return fail_no_memory();
+    moor_status_t status = name_is(span_of(target), "stderr") ? MOOR_SUCCESS : choose_file(target);
+    plan.is_due = status == MOOR_SUCCESS;
+    plan.starter = getpid();
+    return status;
+}
+
+moor_status_t final_report_plan(void)
+{
+    moor_config_t *config;
+    moor_status_t status = config_create(&mca_base_params, NULL, NULL, &config);
+    if (status)
+        return status;
+    const char *target = moor_config_text(config, "report");
+    status = target[0] ? plan_for(target) : MOOR_SUCCESS;
+    config_free(config);
+    return status;
+}
+
+static void keep_line(void *context, const char *text)
+{
+    (void)context;
+    char *longer = realloc(plan.kept, plan.kept_length + strlen(text) + sizeof "\n");
+    if (!longer)
+        return;
+    plan.kept = longer;
+    plan.kept_length += (size_t)sprintf(longer + plan.kept_length, "%s\n", text);
+}
+
+void final_report_keep(const moor_mpool_t *pool)
+{
+    if (plan.is_due && plan.destroyed++ < KEPT_MAX)
+        report_say_pool(&(report_t){keep_line}, pool);
+}
+
+void final_report_in_child(void)
+{
+    plan.destroyed = plan.kept_length = 0;
+}
+
+static const moor_mpool_t *next_own_pool(const moor_mpool_t *pool)
+{
+    do
+        pool = mpool_next(pool);
+    while (pool && rcache_is_inherited(&pool->cache));
+    return pool;
+}
+
+static void print_line(void *stream, const char *text)
+{
+    fprintf(stream, "%s\n", text);
+}
+
+static void compose(FILE *stream)
+{
+    report_t report = {print_line, stream};
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    const char *rank = getenv("PMIX_RANK");
+    report_say(&report, "Moor %s in %s, process %d on %s%s%s", moor_version(), program_invocation_short_name,
+               (int)getpid(), host, rank ? ", rank " : "", rank ? rank : "");
+    report_say_process(&report);
+    if (plan.kept_length)
+        fputs(plan.kept, stream);
+    if (plan.destroyed > KEPT_MAX)
+        report_say(&report, "Destroyed pools that are not shown: %zu", plan.destroyed - KEPT_MAX);
+    for (const moor_mpool_t *pool = NULL; (pool = next_own_pool(pool));)
+        report_say_pool(&report, pool);
+}
+
+static bool write_all(int fd, const char *text, size_t length)
+{
+    while (length) {
+        ssize_t written = write(fd, text, length);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written <= 0)
+            return false;
+        text += written;
+        length -= (size_t)written;
+    }
+    return true;
+}
+
+/* One write keeps the reports of several ranks apart. On NFS, where appending can race, the lock does. */
+static bool deliver(const char *text, size_t length)
+{
+    if (!plan.path)
+        return write_all(STDERR_FILENO, text, length);
+    int fd = open_to_append(plan.path);
+    if (fd < 0)
+        return false;
+    flock(fd, LOCK_EX);
+    bool is_written = write_all(fd, text, length);
+    return close(fd) == 0 && is_written;
+}
+
+static void compose_and_deliver(void)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    if (stream)
+        compose(stream);
+    if (!stream || fclose(stream) != 0 || !deliver(text, length))
+        moor_log(MOOR_LOG_WARNING, "can't write the report to %s: %s", plan.path ? plan.path : "stderr",
+                 strerror(errno));
+    free(text);
+}
+
+void final_report_write(void)
+{
+    /* The child of a fork has something to tell only if it made pools of its own. */
+    if (plan.is_due && (plan.starter == getpid() || plan.destroyed || next_own_pool(NULL)))
+        compose_and_deliver();
+    free(plan.path);
+    free(plan.kept);
+    plan = (struct plan){0};
+}

@@ -1,0 +1,54 @@
+/* moor_info's facts about the build: its paths and its configuration. */
+#include "output.h"
+#include "tools/built.h"
+
+#include <moor/component.h>
+
+#include <stdio.h>
+
+static const struct {
+    const char *name, *value;
+} paths[] = {
+    {"prefix", BUILT_PREFIX},
+    {"bindir", BUILT_BINDIR},
+    {"libdir", BUILT_LIBDIR},
+    {"incdir", BUILT_INCDIR},
+    {"pkglibdir", BUILT_PLUGINDIR},
+    {"sysconfdir", BUILT_SYSCONFDIR},
+    {0},
+};
+
+bool build_has_path(const char *name)
+{
+    for (size_t i = 0; paths[i].name; i++)
+        if (list_covers(name, paths[i].name))
+            return true;
+    return false;
+}
+
+static bool wants_path(const request_t *request, const char *name)
+{
+    for (size_t i = 0; i < request->path_count; i++)
+        if (list_covers(request->paths[i], name))
+            return true;
+    return request->sections & SHOW_PATHS && !request->path_count;
+}
+
+void build_show(const request_t *request)
+{
+    const format_t *format = request->format;
+    for (size_t i = 0; paths[i].name; i++)
+        if (wants_path(request, paths[i].name))
+            format->fact("path", paths[i].name, paths[i].value);
+    if (request->sections & (SHOW_CONFIG | SHOW_ARCH))
+        format->fact("config", "arch", BUILT_ARCH);
+    if (request->sections & (SHOW_CONFIG | SHOW_HOSTNAME))
+        format->fact("config", "host", BUILT_HOST);
+    if (!(request->sections & SHOW_CONFIG))
+        return;
+    char abi[16];
+    snprintf(abi, sizeof abi, "%d", MOOR_ABI);
+    format->fact("config", "cli", BUILT_CLI);
+    format->fact("config", "compiler", BUILT_CC " " __VERSION__);
+    format->fact("config", "abi", abi);
+}
