@@ -27,7 +27,7 @@ pkgconfig_DATA = moor.pc
 lib_LTLIBRARIES = libmoor.la
 libmoor_la_SOURCES =
 libmoor_la_CPPFLAGS = $(COMPONENT_CPPFLAGS) $(HWLOC_CFLAGS) -I$(top_srcdir) -DMOOR_LIBDIR='"$(libdir)"' \
-	-DMOOR_PLUGIN_SUBDIR='"$(PLUGIN_SUBDIR)"'
+	-DMOOR_PLUGIN_SUBDIR='"$(PLUGIN_SUBDIR)"' -DMOOR_SYSCONFDIR='"$(sysconfdir)"'
 libmoor_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/libmoor.map $(RESIDENT_LDFLAGS)
 libmoor_la_LIBADD = -lltdl $(HWLOC_LIBS)
 EXTRA_libmoor_la_DEPENDENCIES = libmoor.map

@@ -50,11 +50,3 @@ moor_status_t hints_parse(const char *text, hints_t *hints)
         status = add(hints, text, item);
     return status;
 }
-
-const char *hints_get(const hints_t *hints, const char *key)
-{
-    for (size_t i = hints ? hints->count : 0; i-- > 0;)
-        if (name_is(span_of(key), hints->items[i].key))
-            return hints->items[i].value;
-    return NULL;
-}

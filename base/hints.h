@@ -21,7 +21,4 @@ typedef struct hints {
 /* text may be NULL. */
 moor_status_t hints_parse(const char *text, hints_t *hints);
 
-/* The last value for a key, or NULL. hints may be NULL. */
-const char *hints_get(const hints_t *hints, const char *key);
-
 #endif

@@ -16,20 +16,32 @@ struct moor_config {
     char text[];
 };
 
-typedef struct choice {
-    const char *text, *source;
-} choice_t;
-
-param_name_t param_full_name(const param_group_t *group, const moor_param_t *param)
+static param_name_t with_prefix(const param_group_t *group, span_t short_name)
 {
     param_name_t name;
     if (group->component)
-        snprintf(name.text, sizeof name.text, "%s_%s_%s", group->framework, group->component, param->name);
+        snprintf(name.text, sizeof name.text, "%s_%s_%.*s", group->framework, group->component,
+                 SPAN_ARGS(short_name));
     else
         snprintf(name.text, sizeof name.text, "%s", group->framework);
     for (char *hyphen = name.text; (hyphen = strchr(hyphen, '-'));)
         *hyphen = '_';
     return name;
+}
+
+param_name_t param_full_name(const param_group_t *group, const moor_param_t *param)
+{
+    return with_prefix(group, span_of(param->name));
+}
+
+/* Takes the next of a parameter's synonyms, in full. The cursor starts as param->synonyms. */
+static bool next_synonym(const param_group_t *group, const char **cursor, param_name_t *name)
+{
+    span_t synonym;
+    if (!list_next(cursor, ',', &synonym))
+        return false;
+    *name = with_prefix(group, synonym);
+    return true;
 }
 
 const moor_param_t *param_find(const param_group_t *group, const char *name, suggestion_t *suggestion)
@@ -39,52 +51,96 @@ const moor_param_t *param_find(const param_group_t *group, const char *name, sug
         if (name_is(span_of(name), full.text))
             return param;
         suggestion_offer(suggestion, full.text);
+        for (const char *cursor = param->synonyms; next_synonym(group, &cursor, &full);)
+            if (name_is(span_of(name), full.text))
+                return param;
     }
     return NULL;
 }
 
-/* The order of precedence. */
-static choice_t choose(const moor_param_t *param, const char *name, const hints_t *hints)
+const setting_t *param_setting(const param_group_t *group, const moor_param_t *param)
 {
-    const char *hinted = hints_get(hints, param->name);
-    if (hinted)
-        return (choice_t){hinted, "the hints"};
-    const setting_t *setting = settings_get(name);
-    if (setting)
-        return (choice_t){setting->value, setting->source};
-    return (choice_t){param->default_value, "default"};
+    param_name_t name = param_full_name(group, param);
+    const setting_t *best = settings_get(name.text);
+    for (const char *cursor = param->synonyms; next_synonym(group, &cursor, &name);)
+        best = settings_best(name.text, best);
+    return best;
+}
+
+void param_unset(const param_group_t *group, const moor_param_t *param)
+{
+    param_name_t name = param_full_name(group, param);
+    settings_put_call(name.text, NULL);
+    for (const char *cursor = param->synonyms; next_synonym(group, &cursor, &name);)
+        settings_put_call(name.text, NULL);
+}
+
+static bool is_override(const setting_t *setting)
+{
+    return setting && setting->place.origin == MOOR_ORIGIN_OVERRIDE;
+}
+
+void param_warn(const param_group_t *group, const moor_param_t *param, const char *name, const char *value,
+                const char *source)
+{
+    param_name_t present = param_full_name(group, param);
+    if (param->flags & MOOR_PARAM_DEPRECATED)
+        settings_warn("%s (from %s) is deprecated: %s", name, source, param->help);
+    else if ((param->flags & MOOR_PARAM_SYNONYMS_DEPRECATED) && !name_is(span_of(name), present.text))
+        settings_warn("%s (from %s) is deprecated; use %s", name, source, present.text);
+    const setting_t *winner = param_setting(group, param);
+    if (is_override(winner) && !value_is_same(param, value, winner->value))
+        settings_warn("%s (from %s) is ignored: the administrator has fixed it at '%.*s' in %s", name, source,
+                      SPAN_ARGS(span_of(winner->value)), winner->source);
 }
 
 void param_describe(const param_group_t *group, const moor_param_t *param, bool writable,
                     void (*each)(void *context, const moor_param_info_t *info), void *context)
 {
-    param_name_t name = param_full_name(group, param);
-    choice_t choice = choose(param, name.text, NULL);
+    param_name_t name = param_full_name(group, param), synonym;
+    char synonyms[1024] = "";
+    for (const char *cursor = param->synonyms; next_synonym(group, &cursor, &synonym);)
+        text_append(synonyms, sizeof synonyms, "%s%s", synonyms[0] ? "," : "", synonym.text);
+    const setting_t *setting = param_setting(group, param);
+    place_t place = setting ? setting->place : (place_t){.origin = MOOR_ORIGIN_DEFAULT};
     moor_param_info_t info = {
         .size = sizeof info,
         .framework = group->framework,
         .component = group->component ? group->component : "base",
         .name = name.text,
         .type = value_type_name(param->type),
-        .value = choice.text,
+        .value = setting ? setting->value : param->default_value,
         .default_value = param->default_value,
-        .source = choice.source,
+        .source = setting ? setting->source : "default",
         .keywords = param->keywords ? param->keywords : "",
         .help = param->help,
         .level = param->level,
-        .writable = writable,
-        .synonyms = "",
+        .writable = writable && !is_override(setting),
+        .synonyms = synonyms,
+        .synonyms_deprecated = param->flags & (MOOR_PARAM_DEPRECATED | MOOR_PARAM_SYNONYMS_DEPRECATED),
+        .deprecated = param->flags & MOOR_PARAM_DEPRECATED,
+        .internal = param->flags & MOOR_PARAM_INTERNAL,
         .min = param->min,
         .max = param->max,
-        .file = "",
+        .origin = place.origin,
+        .file = place.file ? place.file : "",
+        .line = place.file ? (unsigned)place.order : 0,
     };
+    value_t value;
+    if (value_parse(param, info.name, info.value, info.source, &value) == MOOR_SUCCESS)
+        info.number = value.number;
     each(context, &info);
+}
+
+static bool answers_to(const moor_param_t *param, span_t key)
+{
+    return name_is(key, param->name) || list_position(param->synonyms, key) >= 0;
 }
 
 static bool has_key(const param_group_t *group, suggestion_t *key)
 {
     for (const moor_param_t *param = group ? group->params : NULL; param && param->name; param++) {
-        if (name_is(key->name, param->name))
+        if (answers_to(param, key->name))
             return true;
         suggestion_offer(key, param->name);
     }
@@ -107,13 +163,39 @@ moor_status_t config_check_hints(const param_group_t *base, const param_group_t 
     return MOOR_SUCCESS;
 }
 
+static const struct hint *last_hint_for(const moor_param_t *param, const hints_t *hints)
+{
+    for (size_t i = hints ? hints->count : 0; i-- > 0;)
+        if (answers_to(param, span_of(hints->items[i].key)))
+            return &hints->items[i];
+    return NULL;
+}
+
+/* Hints come below the override file, and above every other setting. */
+static moor_status_t choose(const param_group_t *group, const moor_param_t *param, const hints_t *hints,
+                            value_t *value)
+{
+    static const char hinted[] = "the hints";
+    param_name_t name = param_full_name(group, param);
+    const setting_t *setting = param_setting(group, param);
+    const struct hint *hint = last_hint_for(param, hints);
+    if (hint) {
+        moor_status_t status = value_parse(param, name.text, hint->value, hinted, value);
+        if (status)
+            return status;
+        param_warn(group, param, with_prefix(group, span_of(hint->key)).text, hint->value, hinted);
+        if (!is_override(setting))
+            return MOOR_SUCCESS;
+    }
+    return setting ? value_parse(param, name.text, setting->value, setting->source, value)
+                   : value_parse(param, name.text, param->default_value, "default", value);
+}
+
 static moor_status_t settle(const param_group_t *group, const hints_t *hints, moor_config_t **config)
 {
     for (const moor_param_t *param = group->params; param->name; param++) {
-        param_name_t name = param_full_name(group, param);
-        choice_t choice = choose(param, name.text, hints);
         value_t value;
-        moor_status_t status = value_parse(param, name.text, choice.text, choice.source, &value);
+        moor_status_t status = choose(group, param, hints, &value);
         if (status)
             return status;
         moor_config_t *node = calloc(1, sizeof *node + value.text.length + 1);

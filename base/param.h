@@ -4,6 +4,7 @@
 
 #include "base/hints.h"
 #include "base/settings.h"
+#include "base/sources.h"
 
 #include <moor/component.h>
 
@@ -20,8 +21,18 @@ typedef struct param_name {
 
 param_name_t param_full_name(const param_group_t *group, const moor_param_t *param);
 
-/* Finds a parameter by its full name; else offers each of the group's to suggestion. */
+/* Finds a parameter by its full name or a synonym; else offers each of the group's to suggestion. */
 const moor_param_t *param_find(const param_group_t *group, const char *name, suggestion_t *suggestion);
+
+/* The setting that wins among those of a parameter's name and synonyms, or NULL. */
+const setting_t *param_setting(const param_group_t *group, const moor_param_t *param);
+
+/* Takes back what moor_param_set() gave, under any of its names. */
+void param_unset(const param_group_t *group, const moor_param_t *param);
+
+/* Warns, once, if a value under this full name is deprecated, or loses to the override file. */
+void param_warn(const param_group_t *group, const moor_param_t *param, const char *name, const char *value,
+                const char *source);
 
 /* Whether a group has a parameter of this short name. */
 bool param_has(const param_group_t *group, const char *name);

@@ -2,13 +2,22 @@
 #include "base/settings.h"
 
 #include "base/error.h"
+#include "base/log.h"
 
+#include <inttypes.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <unistd.h>
+
+typedef struct warning {
+    struct warning *next;
+    char text[];
+} warning_t;
 
 static setting_t *settings;
+static warning_t *warnings;
 
 static void remove_at(setting_t **link)
 {
@@ -25,74 +34,112 @@ static const char *store(char **cursor, span_t text)
     return copy;
 }
 
-static setting_t *setting_create(setting_rank_t rank, span_t name, span_t value, span_t source)
+static setting_t *setting_create(const place_t *place, span_t name, span_t value, span_t source)
 {
-    setting_t *setting = calloc(1, sizeof *setting + name.length + value.length + source.length + 3);
+    span_t file = span_of(place->file ? place->file : "");
+    setting_t *setting =
+        calloc(1, sizeof *setting + name.length + value.length + source.length + file.length + 4);
     if (!setting)
         return NULL;
     char *cursor = setting->storage;
-    setting->rank = rank;
     setting->name = store(&cursor, name);
     setting->value = store(&cursor, value);
     setting->source = store(&cursor, source);
+    setting->place = *place;
+    setting->place.file = place->file ? store(&cursor, file) : NULL;
     return setting;
 }
 
-moor_status_t settings_put(setting_rank_t rank, span_t name, const char *value, const char *source)
+moor_status_t settings_add(const place_t *place, span_t name, span_t value)
 {
-    if (name.length > SETTING_NAME_MAX ||
-        (value && strnlen(value, SETTING_VALUE_MAX + 1) > SETTING_VALUE_MAX))
+    char source[PATH_MAX + 32];
+    if (place->file)
+        snprintf(source, sizeof source, "%s:%" PRIu64, place->file, place->order);
+    else
+        snprintf(source, sizeof source, "%s",
+                 place->origin == MOOR_ORIGIN_CALL ? "moor_param_set" : "the environment");
+    if (name.length > SETTING_NAME_MAX || value.length > SETTING_VALUE_MAX)
         return moor_fail(MOOR_ERR_BAD_PARAM,
                          "%.*s (from %s) is too long: a name may have %d bytes, and a value %d",
                          SPAN_ARGS(name), source, SETTING_NAME_MAX, SETTING_VALUE_MAX);
-    setting_t *setting = value ? setting_create(rank, name, span_of(value), span_of(source)) : NULL;
-    if (value && !setting)
-        return fail_no_memory();
-    setting_t **link = &settings;
-    while (*link)
-        if ((*link)->rank == rank && name_is(name, (*link)->name))
+    setting_t **last = &settings;
+    while (*last)
+        last = &(*last)->next;
+    *last = setting_create(place, name, value, span_of(source));
+    return *last ? MOOR_SUCCESS : fail_no_memory();
+}
+
+moor_status_t settings_put_call(const char *name, const char *value)
+{
+    static uint64_t calls;
+    place_t place = {.origin = MOOR_ORIGIN_CALL, .order = ++calls};
+    moor_status_t status = value ? settings_add(&place, span_of(name), span_of(value)) : MOOR_SUCCESS;
+    for (setting_t **link = &settings; *link && !status;)
+        if ((*link)->place.origin == MOOR_ORIGIN_CALL && (*link)->place.order != calls &&
+            name_is(span_of(name), (*link)->name))
             remove_at(link);
         else
             link = &(*link)->next;
-    *link = setting;
-    return MOOR_SUCCESS;
+    return status;
+}
+
+static bool beats(const place_t *place, const place_t *other)
+{
+    if (place->origin != other->origin)
+        return place->origin > other->origin;
+    if (place->file_number != other->file_number)
+        return place->file_number < other->file_number;
+    return place->order > other->order;
+}
+
+const setting_t *settings_best(const char *name, const setting_t *rival)
+{
+    span_t wanted = span_of(name);
+    for (const setting_t *setting = settings; setting; setting = setting->next)
+        if (name_is(wanted, setting->name) && (!rival || beats(&setting->place, &rival->place)))
+            rival = setting;
+    return rival;
 }
 
 const setting_t *settings_get(const char *name)
 {
-    const setting_t *best = NULL;
-    for (const setting_t *setting = settings; setting; setting = setting->next)
-        if (name_is(span_of(name), setting->name) && (!best || setting->rank > best->rank))
-            best = setting;
-    return best;
+    return settings_best(name, NULL);
 }
 
-setting_t *settings_first(void)
+const setting_t *settings_first(void)
 {
     return settings;
 }
 
-static moor_status_t read_environment(void)
+void settings_warn(const char *format, ...)
 {
-    static const char prefix[] = "MOOR_MCA_";
-    moor_status_t status = MOOR_SUCCESS;
-    for (char **variable = environ; variable && *variable && !status; variable++) {
-        if (strncmp(*variable, prefix, strlen(prefix)) != 0)
-            continue;
-        const char *name = *variable + strlen(prefix), *equals = strchr(name, '=');
-        if (equals && equals[1]) /* shells make it hard to tell empty from unset */
-            status = settings_put(RANK_ENVIRONMENT, (span_t){name, (size_t)(equals - name)}, equals + 1,
-                                  "the environment");
-    }
-    return status;
+    char text[ERROR_TEXT_MAX];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    for (const warning_t *given = warnings; given; given = given->next)
+        if (strcmp(given->text, text) == 0)
+            return;
+    moor_log(MOOR_LOG_WARNING, "%s", text);
+    warning_t *warning = malloc(sizeof *warning + strlen(text) + 1);
+    if (!warning)
+        return;
+    memcpy(warning->text, text, strlen(text) + 1);
+    warning->next = warnings;
+    warnings = warning;
 }
 
-moor_status_t settings_reload(void)
+void settings_forget(void)
 {
     for (setting_t **link = &settings; *link;)
-        if ((*link)->rank != RANK_CALL)
+        if ((*link)->place.origin != MOOR_ORIGIN_CALL)
             remove_at(link);
         else
             link = &(*link)->next;
-    return getauxval(AT_SECURE) ? MOOR_SUCCESS : read_environment(); /* set-uid: it could load any plugin */
+    while (warnings) {
+        warning_t *next = warnings->next;
+        free(warnings);
+        warnings = next;
+    }
 }

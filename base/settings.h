@@ -4,37 +4,45 @@
 
 #include "base/text.h"
 
-#include <moor/core.h>
+#include <moor/info.h>
 
 enum {
     SETTING_NAME_MAX = 128,
     SETTING_VALUE_MAX = 16384
 };
 
-/* A higher rank wins. */
-typedef enum {
-    RANK_ENVIRONMENT,
-    RANK_CALL
-} setting_rank_t;
+typedef struct place {
+    moor_param_origin_t origin;
+    const char *file;     /* or NULL */
+    unsigned file_number; /* its position in mca_base_param_files */
+    uint64_t order;       /* the line, or the number of the call */
+} place_t;
 
 typedef struct setting {
     struct setting *next;
-    setting_rank_t rank;
     const char *name, *value;
-    const char *source; /* for messages: "the environment" */
-    bool warned;        /* of its unknown name */
+    const char *source; /* for messages: "the environment", or "file:line" */
+    place_t place;
     char storage[];
 } setting_t;
 
-/* Replaces what that rank had for the name; a NULL value only removes it. */
-moor_status_t settings_put(setting_rank_t rank, span_t name, const char *value, const char *source);
+moor_status_t settings_add(const place_t *place, span_t name, span_t value);
 
-/* The setting that wins for a name, or NULL. */
+/* Replaces what moor_param_set() gave for the name; a NULL value only removes it. */
+moor_status_t settings_put_call(const char *name, const char *value);
+
+/* Of rival, which may be NULL, and the settings of a name, the one that wins. rival wins a tie. */
+const setting_t *settings_best(const char *name, const setting_t *rival);
+
+/* The setting that wins for a name without synonyms, or NULL. */
 const setting_t *settings_get(const char *name);
 
-setting_t *settings_first(void);
+const setting_t *settings_first(void);
 
-/* Forgets all but what moor_param_set() gave, and reads the environment. */
-moor_status_t settings_reload(void);
+/* Gives each warning once, until settings_forget(). */
+void settings_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Forgets all but what moor_param_set() gave. */
+void settings_forget(void);
 
 #endif

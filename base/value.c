@@ -162,6 +162,16 @@ static bool parse(const moor_param_t *param, const char *text, value_t *value)
     return false;
 }
 
+bool value_is_same(const moor_param_t *param, const char *text, const char *other)
+{
+    value_t a, b;
+    if (!parse(param, text, &a) || !parse(param, other, &b))
+        return strcmp(text, other) == 0;
+    if (a.number || b.number) /* 0 is also the number of a keyword, and of any text */
+        return a.number == b.number;
+    return a.text.length == b.text.length && memcmp(a.text.start, b.text.start, a.text.length) == 0;
+}
+
 static const struct type {
     const char *name, *allowed, *before_keywords;
 } types[] = {

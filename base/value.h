@@ -15,6 +15,9 @@ typedef struct value {
 moor_status_t value_parse(const moor_param_t *param, const char *name, const char *text, const char *source,
                           value_t *value);
 
+/* Whether two texts are the same, or spell the same value. */
+bool value_is_same(const moor_param_t *param, const char *text, const char *other);
+
 const char *value_type_name(moor_param_type_t type);
 
 /* Reads "4096", "512kb", "1.5 GiB" or "unlimited". Every unit is a power of 1024. */

@@ -10,6 +10,10 @@
 static const moor_param_t params[] = {
     {"component_path", MOOR_PARAM_STRING, "", 3,
      "Folders to search for plugins ahead of the installed one, separated by colons"},
+    {"param_files", MOOR_PARAM_LIST, USER_FILE "," SITE_FILE, 2,
+     "The files to read parameters from, each beating those after it; or none"},
+    {"strict", MOOR_PARAM_BOOL, "false", 3,
+     "Whether an unknown parameter is an error, rather than a warning"},
     {"verbose", MOOR_PARAM_INT, "1", 3,
      "What is written to standard error: 0, nothing; 1, warnings; 2, the choice of components; 3 or more, "
      "everything"},
@@ -17,6 +21,8 @@ static const moor_param_t params[] = {
 };
 
 const param_group_t mca_base_params = {"mca", "base", params};
+
+static bool is_strict;
 
 moor_status_t params_apply(moor_config_t **config)
 {
@@ -27,6 +33,7 @@ moor_status_t params_apply(moor_config_t **config)
     log_set_level(moor_config_number(values, "verbose") < MOOR_LOG_DEBUG
                       ? (unsigned)moor_config_number(values, "verbose")
                       : MOOR_LOG_DEBUG);
+    is_strict = moor_config_number(values, "strict");
     if (config)
         *config = values;
     else
@@ -95,23 +102,50 @@ static moor_status_t check_value(const known_t *known, const char *name, const c
     return status;
 }
 
+/* A name of a component that is left out, or can't be loaded, gets the benefit of the doubt. */
+static moor_status_t check_unknown(const known_t *known, const char *name, const char *source)
+{
+    if (known->has_component)
+        return MOOR_SUCCESS;
+    if (is_strict)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "mca_base_strict refuses the unknown parameter %.*s (from %s)%s",
+                         SPAN_ARGS(span_of(name)), source, known->suggestion.text);
+    settings_warn("unknown parameter %s (from %s)%s", name, source, known->suggestion.text);
+    return MOOR_SUCCESS;
+}
+
+/* Two values in one file, or in the environment, are likely a slip. A later call is meant to replace one. */
+static bool contradicts(const moor_param_t *param, const setting_t *setting, const setting_t *winner)
+{
+    return setting->place.origin == winner->place.origin && setting->place.origin != MOOR_ORIGIN_CALL &&
+           setting->place.file_number == winner->place.file_number &&
+           !value_is_same(param, setting->value, winner->value);
+}
+
+/* A value that loses is not checked, so that a user can get past a bad one in the site's file. */
+static moor_status_t check_setting(const setting_t *setting)
+{
+    known_t known;
+    find(setting->name, &known);
+    if (!known.param)
+        return setting == settings_get(setting->name) ? check_unknown(&known, setting->name, setting->source)
+                                                      : MOOR_SUCCESS;
+    const setting_t *winner = param_setting(known.group, known.param);
+    if (contradicts(known.param, setting, winner))
+        settings_warn("%s (from %s) is ignored: %s (from %s) sets it too", setting->name, setting->source,
+                      winner->name, winner->source);
+    else
+        param_warn(known.group, known.param, setting->name, setting->value, setting->source);
+    return setting == winner ? check_value(&known, setting->name, setting->value, setting->source)
+                             : MOOR_SUCCESS;
+}
+
 moor_status_t params_check_all(void)
 {
-    for (setting_t *setting = settings_first(); setting; setting = setting->next) {
-        if (setting != settings_get(setting->name))
-            continue;
-        known_t known;
-        find(setting->name, &known);
-        moor_status_t status = check_value(&known, setting->name, setting->value, setting->source);
-        if (status)
-            return status;
-        if (!known.param && !known.has_component && !setting->warned) {
-            moor_log(MOOR_LOG_WARNING, "unknown parameter %s (from %s)%s", setting->name, setting->source,
-                     known.suggestion.text);
-            setting->warned = true;
-        }
-    }
-    return MOOR_SUCCESS;
+    moor_status_t status = MOOR_SUCCESS;
+    for (const setting_t *setting = settings_first(); setting && !status; setting = setting->next)
+        status = check_setting(setting);
+    return status;
 }
 
 static bool is_writable(const framework_row_t *row, const moor_param_t *param)
@@ -134,9 +168,13 @@ static moor_status_t set(const char *name, const char *value)
     if (known.param && !is_writable(known.row, known.param))
         return moor_fail(MOOR_ERR_BUSY, "%s can no longer take effect; set it before %s", name,
                          known.row ? "the first pool, heap or subscriber" : "moor_init");
-    status = settings_put(RANK_CALL, span_of(name), value, source);
-    if (!status &&
-        base_is_running()) { /* for the new level of verbosity, and the warning of an unknown name */
+    if (value && !known.param && base_is_running() && (status = check_unknown(&known, name, source)))
+        return status;
+    if (known.param && !value)
+        param_unset(known.group, known.param);
+    else
+        status = settings_put_call(name, value);
+    if (!status && base_is_running()) { /* for the new level of verbosity, and for warnings */
         params_apply(NULL);
         params_check_all();
     }

@@ -35,8 +35,8 @@ typedef enum {
  * Starts Moor: reads the parameters and finds the plugins.
  *
  * It starts no thread, patches nothing and opens no device. Calls are counted, so that several libraries in
- * one process may each make one, and it may follow moor_finalize(). A parameter with a bad value gives
- * MOOR_ERR_BAD_PARAM, and a selection that names a missing component MOOR_ERR_NOT_FOUND.
+ * one process may each make one, and it may follow moor_finalize(). A bad value or parameter file gives
+ * MOOR_ERR_BAD_PARAM, and a component or a file that is named but missing MOOR_ERR_NOT_FOUND.
  *
  * The first call, and calls that create objects or install hooks, use the dynamic loader. A constructor that
  * dlopen() runs may make those only if no other thread is making one.
@@ -73,7 +73,7 @@ MOOR_API moor_status_t moor_fail(moor_status_t status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /**
- * Sets a parameter for the whole process, above the environment.
+ * Sets a parameter for the whole process, above the environment and below the administrator's override file.
  *
  * It may come before moor_init(), and lasts beyond moor_finalize(). A NULL value takes the setting back. A
  * bad value gives MOOR_ERR_BAD_PARAM, and a parameter that can no longer take effect MOOR_ERR_BUSY. A

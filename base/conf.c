@@ -1,0 +1,182 @@
+/* Parses "name = value" and "--mca name value". What could be read in two ways is refused. */
+#include "base/conf.h"
+
+#include "base/lines.h"
+#include "base/os.h"
+
+#include <string.h>
+
+typedef struct parser {
+    lines_t lines;
+    const char *at; /* in lines.text */
+    conf_setting_fn *each;
+    void *context;
+} parser_t;
+
+/* Word processors curl quotes. The last two pairs are those of Windows-1252. */
+static const struct quotes {
+    const char *open, *close;
+} quotes[] = {{"\"", "\""},         {"'", "'"},       {"\u201c", "\u201d"},
+              {"\u2018", "\u2019"}, {"\x93", "\x94"}, {"\x91", "\x92"}};
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static void skip_spaces(parser_t *parser)
+{
+    parser->at += strspn(parser->at, " ");
+}
+
+static bool take_word(parser_t *parser, const char *word)
+{
+    if (!name_starts_with(parser->at, word))
+        return false;
+    parser->at += strlen(word);
+    skip_spaces(parser);
+    return true;
+}
+
+static bool take_option(parser_t *parser)
+{
+    return take_word(parser, "--mca ") || take_word(parser, "-mca ");
+}
+
+static bool is_comment(const char *text)
+{
+    return text[0] == '#' || starts_with(text, "//");
+}
+
+static bool is_at_end(const parser_t *parser)
+{
+    return !parser->at[0] || is_comment(parser->at);
+}
+
+static span_t take_name(parser_t *parser)
+{
+    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+    if (name_starts_with(parser->at, VARIABLE_PREFIX))
+        parser->at += strlen(VARIABLE_PREFIX);
+    span_t name = {parser->at, parser->at[0] == '-' ? 0 : strspn(parser->at, allowed)};
+    parser->at += name.length;
+    return name;
+}
+
+static moor_status_t fail_form(const parser_t *parser)
+{
+    span_t line = span_trim(span_of(parser->lines.text));
+    return lines_fail(&parser->lines, "'%.*s' is not 'name = value', '--mca name value' or a # comment",
+                      SPAN_ARGS(line));
+}
+
+/* What else the writer of a value without quotes may have meant at this place in it, or NULL. */
+static const char *other_meaning(span_t value, size_t at)
+{
+    const char *here = value.start + at;
+    bool is_last = at + 1 == value.length;
+    if (here[0] == '#' || here[0] == ';' || starts_with(here, "// ") || (at && starts_with(here - 1, " /*")))
+        return "a comment starts with a space and #";
+    if (here[0] == '=' || starts_with(here, " --mca ") || starts_with(here, " -mca "))
+        return "each setting needs a line of its own";
+    if (here[0] == '$' || (here[0] == '~' && at == 0))
+        return "variables and ~ are not expanded";
+    if (here[0] == '\\' && is_last)
+        return "lines are not continued";
+    if (here[0] == '"' || here[0] == '\'' || here[0] == '`')
+        return "quotes go around the whole value";
+    return NULL;
+}
+
+static moor_status_t take_bare(parser_t *parser, bool is_one_word, span_t *value)
+{
+    const char *start = parser->at;
+    if (is_comment(start))
+        return lines_fail(&parser->lines,
+                          "'%.*s' may be a value or a comment; quote it, or put \"\" before it",
+                          SPAN_ARGS(span_of(start)));
+    while (parser->at[0] && !(parser->at[0] == ' ' && (is_one_word || is_comment(parser->at + 1))))
+        parser->at++;
+    *value = span_trim((span_t){start, (size_t)(parser->at - start)});
+    for (size_t at = 0; at < value->length; at++) {
+        const char *meaning = other_meaning(*value, at);
+        if (meaning)
+            return lines_fail(&parser->lines, "'%.*s' is ambiguous: %s; if it is all the value, quote it",
+                              SPAN_ARGS(*value), meaning);
+    }
+    return MOOR_SUCCESS;
+}
+
+static moor_status_t take_value(parser_t *parser, bool is_one_word, span_t *value)
+{
+    for (const struct quotes *pair = quotes; pair < quotes + COUNT_OF(quotes); pair++) {
+        if (!starts_with(parser->at, pair->open))
+            continue;
+        const char *start = parser->at + strlen(pair->open), *end = strstr(start, pair->close);
+        if (!end)
+            return lines_fail(&parser->lines, "the quote in %.*s is not closed",
+                              SPAN_ARGS(span_of(parser->at)));
+        *value = (span_t){start, (size_t)(end - start)};
+        parser->at = end + strlen(pair->close);
+        return MOOR_SUCCESS;
+    }
+    return take_bare(parser, is_one_word, value);
+}
+
+/* Takes the value, and passes the setting on if the line ends there or, after an option, goes on with one. */
+static moor_status_t finish_setting(parser_t *parser, span_t name, bool is_option)
+{
+    span_t value = {0};
+    moor_status_t status = take_value(parser, is_option, &value);
+    if (status)
+        return status;
+    skip_spaces(parser);
+    if (!is_at_end(parser) && !(is_option && parser->at[0] == '-'))
+        return lines_fail(&parser->lines,
+                          "'%.*s' follows the value; put quotes around all of it, or # before a comment",
+                          SPAN_ARGS(span_of(parser->at)));
+    return parser->each(parser->context, name, value, parser->lines.number);
+}
+
+static moor_status_t parse_option(parser_t *parser)
+{
+    span_t name = take_name(parser);
+    if (!name.length || !take_word(parser, " ") || !parser->at[0])
+        return fail_form(parser);
+    return finish_setting(parser, name, true);
+}
+
+static moor_status_t parse_assignment(parser_t *parser)
+{
+    take_word(parser, "export ");
+    span_t name = take_name(parser);
+    skip_spaces(parser);
+    if (!name.length || !take_word(parser, "="))
+        return fail_form(parser);
+    return finish_setting(parser, name, false);
+}
+
+static moor_status_t parse_line(parser_t *parser)
+{
+    parser->at = parser->lines.text;
+    skip_spaces(parser);
+    if (is_at_end(parser) || parser->at[0] == ';')
+        return MOOR_SUCCESS;
+    if (parser->at[0] != '-')
+        return parse_assignment(parser);
+    moor_status_t status = MOOR_SUCCESS;
+    while (!status && !is_at_end(parser))
+        status = take_option(parser) ? parse_option(parser) : fail_form(parser);
+    return status;
+}
+
+moor_status_t conf_parse(const char *path, span_t content, conf_setting_fn *each, void *context)
+{
+    parser_t parser = {.each = each, .context = context};
+    lines_start(&parser.lines, path, content);
+    moor_status_t status = MOOR_SUCCESS;
+    while (!status && lines_remain(&parser.lines))
+        if (!(status = lines_next(&parser.lines)))
+            status = parse_line(&parser);
+    return status;
+}

@@ -1,0 +1,17 @@
+/* The syntax of parameter files. It keeps no state and needs no lock. */
+#ifndef BASE_CONF_H
+#define BASE_CONF_H
+
+#include "base/text.h"
+
+#include <moor/core.h>
+
+#define VARIABLE_PREFIX "MOOR_MCA_"
+
+/* The spans last until it returns. A failure ends the parsing. */
+typedef moor_status_t conf_setting_fn(void *context, span_t name, span_t value, unsigned line);
+
+/* Calls each for every setting in content, which may be any bytes. path is only for messages. */
+moor_status_t conf_parse(const char *path, span_t content, conf_setting_fn *each, void *context);
+
+#endif

@@ -1,0 +1,35 @@
+/* The lines of a text file, however an editor saved it. */
+#ifndef BASE_LINES_H
+#define BASE_LINES_H
+
+#include "base/text.h"
+
+#include <moor/core.h>
+
+enum {
+    LINE_BYTES_MAX = 4096
+};
+
+typedef struct lines {
+    const char *path; /* for messages */
+    const unsigned char *next, *end;
+    enum {
+        ENCODING_BYTES, /* UTF-8, or a code page of one byte */
+        ENCODING_UTF16_LE,
+        ENCODING_UTF16_BE
+    } encoding;
+    unsigned number; /* of the present line, from 1 */
+    size_t length;
+    char text[LINE_BYTES_MAX + 1];
+} lines_t;
+
+void lines_start(lines_t *lines, const char *path, span_t content);
+bool lines_remain(const lines_t *lines);
+
+/* Takes a line into text, with each kind of blank as a space, and without its end or invisible marks. */
+moor_status_t lines_next(lines_t *lines);
+
+/* Fails with the file and the present line ahead of the message. */
+moor_status_t lines_fail(const lines_t *lines, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

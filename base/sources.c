@@ -1,0 +1,184 @@
+/* Reads settings from the override file, the environment and the files of mca_base_param_files. */
+#include "base/sources.h"
+
+#include "base/conf.h"
+#include "base/error.h"
+#include "base/settings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Nothing at run time moves it, or users could set it aside. */
+#define OVERRIDE_FILE MOOR_SYSCONFDIR "/moor-mca-params-override.conf"
+#define FILES_PARAM "mca_base_param_files"
+
+enum {
+    FILE_BYTES_MAX = 1 << 20,
+    FILES_MAX = 32,
+    FILE_SETTINGS_MAX = 1024 /* in all files together */
+};
+
+typedef struct reading {
+    place_t place;
+    const setting_t *named_by; /* NULL for a default file, which may be missing */
+    unsigned setting_count;
+} reading_t;
+
+static moor_status_t read_environment(void)
+{
+    moor_status_t status = MOOR_SUCCESS;
+    for (char **variable = environ; variable && *variable && !status; variable++) {
+        if (strncmp(*variable, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) != 0)
+            continue;
+        const char *name = *variable + strlen(VARIABLE_PREFIX), *equals = strchr(name, '=');
+        if (equals && equals[1]) /* shells make it hard to tell empty from unset */
+            status = settings_add(&(place_t){.origin = MOOR_ORIGIN_ENVIRONMENT},
+                                  (span_t){name, (size_t)(equals - name)}, span_of(equals + 1));
+    }
+    return status;
+}
+
+static moor_status_t fail_file(const reading_t *reading, moor_status_t status, span_t path, const char *why)
+{
+    if (!reading->named_by)
+        return moor_fail(status, "can't read the parameter file %.*s: %s", SPAN_ARGS(path), why);
+    return moor_fail(status, "can't read the parameter file %.*s: %s; " FILES_PARAM " (from %s) names it",
+                     SPAN_ARGS(path), why, reading->named_by->source);
+}
+
+static moor_status_t refuse(const reading_t *reading, const char *why)
+{
+    return fail_file(reading, MOOR_ERR_BAD_PARAM, span_of(reading->place.file), why);
+}
+
+static moor_status_t add_setting(void *context, span_t name, span_t value, unsigned line)
+{
+    reading_t *reading = context;
+    place_t *place = &reading->place;
+    place->order = line;
+    if (++reading->setting_count > FILE_SETTINGS_MAX)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "%s:%u: the parameter files have more than %d settings",
+                         place->file, line, FILE_SETTINGS_MAX);
+    if (place->origin == MOOR_ORIGIN_FILE && name_is(name, FILES_PARAM))
+        return moor_fail(MOOR_ERR_BAD_PARAM,
+                         "%s:%u: a parameter file can't name others; set " VARIABLE_PREFIX FILES_PARAM
+                         " instead",
+                         place->file, line);
+    return settings_add(place, name, value);
+}
+
+/* Gives how many bytes came before the end or the limit, or -1. */
+static ssize_t read_up_to(int fd, char *buffer, size_t limit)
+{
+    size_t length = 0;
+    for (ssize_t got = 1; got && length < limit; length += (size_t)got)
+        if ((got = TEMP_FAILURE_RETRY(read(fd, buffer + length, limit - length))) < 0)
+            return -1;
+    return (ssize_t)length;
+}
+
+static moor_status_t read_content(reading_t *reading, int fd, size_t size)
+{
+    char *content = malloc(size + 1);
+    if (!content)
+        return fail_no_memory();
+    ssize_t length = read_up_to(fd, content, size + 1);
+    moor_status_t status;
+    if (length < 0)
+        status = refuse(reading, strerror(errno));
+    else if ((size_t)length > size)
+        status = refuse(reading, "it grew while it was read");
+    else
+        status = conf_parse(reading->place.file, (span_t){content, (size_t)length}, add_setting, reading);
+    free(content);
+    return status;
+}
+
+static moor_status_t read_open_file(reading_t *reading, int fd)
+{
+    struct stat file;
+    if (fstat(fd, &file) != 0)
+        return refuse(reading, strerror(errno));
+    if (S_ISDIR(file.st_mode))
+        return refuse(reading, "it is a folder");
+    if (!S_ISREG(file.st_mode))
+        return refuse(reading, S_ISFIFO(file.st_mode) ? "it is a pipe, not a plain file"
+                                                      : "it is a device, not a plain file");
+    if (file.st_size > FILE_BYTES_MAX)
+        return refuse(reading, "it is larger than 1 MiB");
+    return read_content(reading, fd, (size_t)file.st_size);
+}
+
+/* After a change of user, HOME is often a folder that is closed. An override must be known to be absent. */
+static bool is_missing(const place_t *place, int error)
+{
+    return error == ENOENT || error == ENOTDIR ||
+           (error == EACCES && place->origin == MOOR_ORIGIN_FILE && access(place->file, F_OK) != 0);
+}
+
+static moor_status_t read_file(reading_t *reading, const char *path)
+{
+    reading->place.file = path;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK); /* a pipe would wait for a writer */
+    if (fd < 0) {
+        int error = errno;
+        if (!reading->named_by && is_missing(&reading->place, error))
+            return MOOR_SUCCESS;
+        return fail_file(reading, error == ENOENT ? MOOR_ERR_NOT_FOUND : MOOR_ERR_BAD_PARAM, span_of(path),
+                         strerror(error));
+    }
+    moor_status_t status = read_open_file(reading, fd);
+    close(fd);
+    return status;
+}
+
+static moor_status_t read_listed(reading_t *reading, span_t name)
+{
+    if (++reading->place.file_number > FILES_MAX)
+        return fail_file(reading, MOOR_ERR_BAD_PARAM, name, "there are more than 32 files");
+    int tilde = name_starts_with(name.start, "~/");
+    const char *home = tilde ? secure_getenv("HOME") : "";
+    if (tilde && getauxval(AT_SECURE))
+        return MOOR_SUCCESS;
+    if (tilde && (!home || !home[0]))
+        return reading->named_by ? fail_file(reading, MOOR_ERR_NOT_FOUND, name, "HOME is not set")
+                                 : MOOR_SUCCESS;
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s%.*s", home, (int)name.length - tilde, name.start + tilde) >= PATH_MAX)
+        return fail_file(reading, MOOR_ERR_BAD_PARAM, name, strerror(ENAMETOOLONG));
+    return read_file(reading, path);
+}
+
+static moor_status_t read_param_files(reading_t *reading)
+{
+    reading->place.origin = MOOR_ORIGIN_FILE;
+    reading->named_by = settings_get(FILES_PARAM);
+    moor_status_t status = MOOR_SUCCESS;
+    if (!reading->named_by) {
+        status = read_listed(reading, span_of(USER_FILE));
+        return status ? status : read_listed(reading, span_of(SITE_FILE));
+    }
+    const char *list = reading->named_by->value;
+    if (name_is(span_trim(span_of(list)), "none"))
+        return MOOR_SUCCESS;
+    for (span_t name; !status && list_next(&list, ',', &name);)
+        status = read_listed(reading, name);
+    return status;
+}
+
+moor_status_t settings_reload(void)
+{
+    settings_forget();
+    reading_t reading = {.place.origin = MOOR_ORIGIN_OVERRIDE};
+    moor_status_t status = read_file(&reading, OVERRIDE_FILE);
+    if (!status && !getauxval(AT_SECURE)) /* set-uid: the user could load any plugin */
+        status = read_environment();
+    return status ? status : read_param_files(&reading);
+}
