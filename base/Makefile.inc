@@ -11,3 +11,7 @@ endif
 if ARCH_AARCH64
 libmoor_la_SOURCES += %D%/os_aarch64.c
 endif
+
+# The sample goes with the documentation, so that installing never replaces an administrator's file.
+sampledir = $(docdir)
+sample_DATA = docs/mca-params.conf
