@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define REMOTE_RIGHTS (MOOR_ACCESS_REMOTE_READ | MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC)
+
 enum {
     TICKET_LENGTH,
     COMPONENT,
@@ -53,7 +55,7 @@ static void free_list(binding_t *list)
     }
 }
 
-/* A pool without keys, such as uring, only pins. */
+/* A pool without keys, such as uring, only pins. So does any pool without remote rights. */
 static moor_status_t pin(const moor_memheap_t *heap, binding_t *binding, parsed_key_t *key)
 {
     const symmetric_t *symmetric = binding->symmetric;
@@ -63,8 +65,8 @@ static moor_status_t pin(const moor_memheap_t *heap, binding_t *binding, parsed_
     if (status)
         return status;
     count_with_pool(binding->pool, +1);
-    return binding->pool->ops.export_key ? pool_export(binding->pin, segment->base, segment->length, key)
-                                         : MOOR_SUCCESS;
+    bool has_key = binding->pool->ops.export_key && (binding->flags & REMOTE_RIGHTS);
+    return has_key ? pool_export(binding->pin, segment->base, segment->length, key) : MOOR_SUCCESS;
 }
 
 static moor_status_t exchange(team_t *team, binding_t *binding, const parsed_key_t *key)
@@ -155,6 +157,9 @@ void bindings_destroy(moor_memheap_t *heap)
 
 static moor_status_t open_ticket(const binding_t *binding, int rank)
 {
+    if (binding->pool->ops.export_key && !(binding->flags & REMOTE_RIGHTS))
+        return fail_literal(MOOR_ERR_BAD_PARAM,
+                            "the heap has no remote rights; register it with a MOOR_ACCESS_REMOTE_ flag");
     parsed_key_t key;
     moor_remote_t *remote;
     moor_remote_info_t info = {.size = sizeof info};

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Needs the latch. A call that fails changes nothing, and so leaves no trace. */
+/* Needs the latch. */
 static inline void record(moor_memheap_t *heap, const area_t *area, size_t offset, size_t size)
 {
     if (area != &heap->user)
@@ -30,10 +30,11 @@ static inline moor_status_t hand_out(moor_memheap_t *heap, const area_t *area, s
     return MOOR_SUCCESS;
 }
 
-/* Needs the latch, and drops it. */
+/* Needs the latch, and drops it. The search has merged freed blocks, which can move later ones. */
 static moor_status_t fail_full(moor_memheap_t *heap, const area_t *area, size_t size)
 {
     size_t used, longest;
+    record(heap, area, SIZE_MAX, size);
     area->ops.measure(area->state, &used, &longest);
     latch_unlock(&heap->latch);
     return moor_fail(MOOR_ERR_OUT_OF_RESOURCE,

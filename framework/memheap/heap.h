@@ -38,7 +38,7 @@ struct moor_memheap {
     /* The latch guards the allocators, and these. */
     latch_t latch;
     bool is_inherited;
-    uint64_t calls, fingerprint; /* of the symmetric calls that have succeeded */
+    uint64_t calls, fingerprint; /* of the symmetric calls that succeeded, or found no room */
     moor_memheap_alloc_fn *callback;
     void *callback_context;
     area_t user, private;

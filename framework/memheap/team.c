@@ -23,14 +23,13 @@ static size_t scratch_size(const team_t *team)
 
 moor_status_t team_create(team_t *team, const moor_group_t *group)
 {
-    moor_status_t status = base_enter();
-    if (status)
-        return status;
-    if (group)
+    moor_status_t status = MOOR_SUCCESS;
+    if (group) { /* it works before moor_init, so that a rank can tell the others of that failure too */
         sized_read(&team->group, sizeof team->group, group, group->size);
-    else
+    } else if (!(status = base_enter())) {
         status = modex_group(&team->group);
-    base_unlock();
+        base_unlock();
+    }
     if (status)
         return status;
     if (team->group.rank < 0 || team->group.rank >= team->group.nranks)

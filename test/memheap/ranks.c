@@ -128,6 +128,22 @@ static void creation_fails_on_every_rank_and_names_the_difference(void **state)
     run_job(3, disagree);
 }
 
+static void fail_to_start(const moor_group_t *group)
+{
+    moor_memheap_t *heap;
+    alarm(20);
+    if (group->rank == 1)
+        assert_ok(moor_finalize());
+    assert_fails(moor_memheap_create("size=1M", group, &heap), MOOR_ERR_BAD_PARAM, "Moor is not started");
+    if (group->rank == 1)
+        assert_ok(moor_init());
+}
+
+static void a_rank_that_has_not_started_leaves_no_one_waiting(void **state)
+{
+    run_job(2, fail_to_start);
+}
+
 static void diverge(const moor_group_t *group)
 {
     moor_memheap_t *heap = heap_of("size=1M", group);
@@ -146,6 +162,26 @@ static void diverge(const moor_group_t *group)
 static void check_names_the_ranks_that_diverged(void **state)
 {
     run_job(5, diverge);
+}
+
+static void run_out_alone(const moor_group_t *group)
+{
+    moor_memheap_t *heap = heap_of("size=1M", group);
+    void *first = heap_block(heap, 16, 0), *second = heap_block(heap, 16, 0), *none;
+    assert_ok(moor_memheap_free(heap, first));
+    assert_ok(moor_memheap_free(heap, second));
+    assert_fails(moor_memheap_alloc(heap, 2 << 20, 0, &none), MOOR_ERR_OUT_OF_RESOURCE, "no room");
+    assert_ok(moor_memheap_check(heap));
+    if (group->rank == 1)
+        assert_fails(moor_memheap_alloc(heap, 2 << 20, 0, &none), MOOR_ERR_OUT_OF_RESOURCE, "no room");
+    assert_fails(moor_memheap_check(heap), MOOR_ERR_MISMATCH, "rank 1 (6 calls)");
+    assert_ok(moor_memheap_destroy(heap));
+}
+
+/* The search for room merges freed blocks, which moves later ones. */
+static void check_counts_a_call_that_found_no_room(void **state)
+{
+    run_job(3, run_out_alone);
 }
 
 /* The rkey of this device is the pin's length plus the rank. */
@@ -207,6 +243,34 @@ static void register_pins_all_or_none_and_gives_each_ranks_address_and_key(void 
     run_job(3, register_with_keys);
 }
 
+static moor_status_t refuse_key(void *context, void *handle, uint32_t flags, moor_ticket_t *ticket)
+{
+    return MOOR_ERR_NOT_SUPPORTED;
+}
+
+/* As cuda does for host memory, and rdma without remote rights. */
+static void register_for_local_use(const moor_group_t *group)
+{
+    fake_t fake = {0};
+    moor_mpool_ops_t ops = fake_ops;
+    moor_mpool_t *pool;
+    ops.export_key = refuse_key, ops.attach = attach;
+    assert_ok(moor_mpool_create_custom(NULL, &ops, &fake, &pool));
+    moor_memheap_t *heap = heap_of("size=1M", group);
+    moor_remote_info_t info = {.size = sizeof info};
+    assert_ok(moor_memheap_register(heap, pool, MOOR_ACCESS_LOCAL_WRITE));
+    assert_int_equal(fake.live, 1);
+    assert_fails(moor_memheap_remote(heap, pool, heap_block(heap, 1, 0), next_of(group), &info),
+                 MOOR_ERR_BAD_PARAM, "no remote rights");
+    assert_ok(moor_memheap_destroy(heap));
+    fake_destroy(pool, &fake);
+}
+
+static void without_remote_rights_register_only_pins(void **state)
+{
+    run_job(2, register_for_local_use);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,8 +279,11 @@ int main(void)
         TEST(a_taken_address_moves_the_heap_and_is_left_intact),
         TEST(without_a_common_address_ranks_work_by_offsets),
         TEST(creation_fails_on_every_rank_and_names_the_difference),
+        TEST(a_rank_that_has_not_started_leaves_no_one_waiting),
         TEST(check_names_the_ranks_that_diverged),
+        TEST(check_counts_a_call_that_found_no_room),
         TEST(register_pins_all_or_none_and_gives_each_ranks_address_and_key),
+        TEST(without_remote_rights_register_only_pins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
