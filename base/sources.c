@@ -29,6 +29,7 @@ typedef struct reading {
     place_t place;
     const setting_t *named_by; /* NULL for a default file, which may be missing */
     unsigned setting_count;
+    char path[PATH_MAX];
 } reading_t;
 
 static moor_status_t read_environment(void)
@@ -123,8 +124,9 @@ static bool is_missing(const place_t *place, int error)
            (error == EACCES && place->origin == MOOR_ORIGIN_FILE && access(place->file, F_OK) != 0);
 }
 
-static moor_status_t read_file(reading_t *reading, const char *path)
+static moor_status_t read_file(reading_t *reading)
 {
+    const char *path = reading->path;
     reading->place.file = path;
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK); /* a pipe would wait for a writer */
     if (fd < 0) {
@@ -150,10 +152,10 @@ static moor_status_t read_listed(reading_t *reading, span_t name)
     if (tilde && (!home || !home[0]))
         return reading->named_by ? fail_file(reading, MOOR_ERR_NOT_FOUND, name, "HOME is not set")
                                  : MOOR_SUCCESS;
-    char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s%.*s", home, (int)name.length - tilde, name.start + tilde) >= PATH_MAX)
+    if (snprintf(reading->path, PATH_MAX, "%s%.*s", home, (int)name.length - tilde, name.start + tilde) >=
+        PATH_MAX)
         return fail_file(reading, MOOR_ERR_BAD_PARAM, name, strerror(ENAMETOOLONG));
-    return read_file(reading, path);
+    return read_file(reading);
 }
 
 static moor_status_t read_param_files(reading_t *reading)
@@ -176,8 +178,8 @@ static moor_status_t read_param_files(reading_t *reading)
 moor_status_t settings_reload(void)
 {
     settings_forget();
-    reading_t reading = {.place.origin = MOOR_ORIGIN_OVERRIDE};
-    moor_status_t status = read_file(&reading, OVERRIDE_FILE);
+    reading_t reading = {.place.origin = MOOR_ORIGIN_OVERRIDE, .path = OVERRIDE_FILE};
+    moor_status_t status = read_file(&reading);
     if (!status && !getauxval(AT_SECURE)) /* set-uid: the user could load any plugin */
         status = read_environment();
     return status ? status : read_param_files(&reading);

@@ -66,6 +66,8 @@ bool size_parse(span_t text, uint64_t *bytes)
     if (!take_whole(&text, &whole) &&
         !(text.length > 1 && text.start[0] == '.' && !whole && starts_with_digit(skip(text, 1))))
         return false;
+    if (name_is(text, ".000")) /* 4.000 may mean four thousand */
+        return false;
     long double fraction = take_fraction(&text);
     span_t suffix = span_trim(text);
     size_t unit = 0;

@@ -71,7 +71,7 @@ static void sizes_read_as_people_type_them(void **state)
     assert_int_equal(max_bytes_with("max_bytes=4T"), (size_t)4 << 40);
     assert_int_equal(max_bytes_with("max_bytes=Unlimited"), SIZE_MAX);
     static const char *const bad[] = {
-        "", "-1", "1.5", "1,5G", "4X", "G", "1 G B", "99999999999999999999", "20000P"};
+        "", "-1", "1.5", "4.000", "1,5G", "4X", "G", "1 G B", "99999999999999999999", "20000P"};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         assert_fails(moor_param_set("mpool_base_max_bytes", bad[i]), MOOR_ERR_BAD_PARAM, "a size such as");
 }
