@@ -51,6 +51,11 @@ MOOR_PACKAGE([CMOCKA], [cmocka], [cmocka], [libcmocka-dev], [tests])
 MOOR_PACKAGE([UCX], [ucx], [ucx-ucs], [libucx-dev], [tests beside UCX])
 MOOR_PACKAGE([MPI], [mpi], [ompi-c], [libopenmpi-dev], [tests beside Open MPI])
 
+dnl The benchmark of Open MPI's cache needs its internal headers, which few installations have.
+moor_opal=`$PKG_CONFIG --variable=includedir ompi-c 2>/dev/null`/openmpi
+AM_CONDITIONAL([HAVE_OPAL], [test -n "$MPI_LIBS" && test -f "$moor_opal/opal/mca/rcache/base/base.h"])
+AC_SUBST([OPAL_CFLAGS], ["-isystem $moor_opal -isystem $moor_opal/.."])
+
 AC_CONFIG_FILES([Makefile moor.pc])
 AC_OUTPUT
 

@@ -3,7 +3,7 @@ AM_CPPFLAGS += -I$(top_srcdir)/%D%/support $(CMOCKA_CFLAGS) $(URING_CFLAGS)
 LDADD = %D%/support/libsupport.la libmoor.la $(CMOCKA_LIBS)
 
 TEST_EXTENSIONS = .sh
-AM_TESTS_ENVIRONMENT = export CC='$(CC)' libdir='$(libdir)' bindir='$(bindir)';
+AM_TESTS_ENVIRONMENT = export CC='$(CC)' CFLAGS='$(CFLAGS)' libdir='$(libdir)' bindir='$(bindir)';
 TESTS = $(test_programs) $(test_scripts)
 check_PROGRAMS = $(test_programs)
 check_LTLIBRARIES =

@@ -1,7 +1,45 @@
-# shellcheck shell=bash
-# Times the cache beside UCX's.
-need libucx-dev
+# shellcheck shell=bash disable=SC2154 # root is contrib/run's
+# Times Moor beside UCX and Open MPI, at scale, and with real I/O.
+need libucx-dev libopenmpi-dev
 build default
-test/bench/compare build/default/test/bench
-build/default/test/bench/alloc
-build/default/test/bench/heap
+bench=build/default/test/bench
+results=$root/build/bench
+mkdir -p "$results"
+
+# Moor is measured as users get it.
+quietly "$results/install.log" make -C build/default install DESTDIR="$results/installed"
+library=$(find "$results/installed" -name libmoor.so -printf '%h')
+export LD_LIBRARY_PATH=$library
+
+ucx=$bench/cache_ucx
+ucx_version=$(pkg-config --modversion ucx-ucs)
+if command -v micromamba >/dev/null &&
+	{ [[ -d $results/ucx ]] || micromamba create -y -p "$results/ucx" -c conda-forge --no-deps ucx=1.22 >"$results/fetch.log" 2>&1; }; then
+	ucx=$results/cache_ucx ucx_version=1.22
+	gcc -O2 -D_GNU_SOURCE -I "$results/ucx/include" -o "$ucx" test/bench/ucx.c "$bench/.libs/librows.a" \
+		-L "$results/ucx/lib" -Wl,-rpath,"$results/ucx/lib" -lucs -lucm
+fi
+
+echo "Beside UCX $ucx_version (micromamba fetches 1.22) and Open MPI $(pkg-config --modversion ompi-c):"
+test/bench/compare "$bench/cache_moor" "$ucx" "$bench/cache_ompi" | tee "$results/table.tsv" |
+	while IFS=$'\t' read -ra columns; do printf '%-42s %8s %8s %9s %11s\n' "${columns[@]}"; done
+test/bench/chart <"$results/table.tsv" >"$results/performance.svg"
+
+# under NAME VARIABLE=VALUE...
+under() {
+	printf '%-42s %8s %8s\n' "$1" "$(env "${@:2}" "$bench/cache_moor" hit 1000)" "$(env "${@:2}" "$bench/cache_moor" malloc 1000)"
+}
+
+printf '\n%-42s %8s %8s\n' "With 1,000 regions, ns" hit malloc
+printf '%-42s %8s %8s\n' "Before any hook" - "$("$bench/cache_moor" bare-malloc 1)"
+under malloc-patch MOOR_MCA_memory=malloc-patch
+under preload MOOR_MCA_memory=preload LD_PRELOAD="$library/libmoor-preload.so"
+under userfaultfd MOOR_MCA_memory=userfaultfd MOOR_MCA_mca_base_verbose=0
+under coverage=all MOOR_MCA_memory_base_coverage=all
+
+for program in scale io alloc heap; do
+	echo
+	"$bench/$program" "$results"
+done
+echo
+echo "The table is in build/bench/table.tsv, and its chart in build/bench/performance.svg."

@@ -1,20 +1,39 @@
-EXTRA_DIST += %D%/compare
+EXTRA_DIST += %D%/chart %D%/compare
 
-noinst_PROGRAMS += %D%/alloc
-test_bench_alloc_SOURCES = %D%/alloc.c %D%/clock.h
+noinst_LTLIBRARIES += %D%/librows.la
+test_bench_librows_la_SOURCES = %D%/cache.h %D%/idle.h %D%/measure.h %D%/rows.c
+test_bench_librows_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)
+test_bench_librows_la_LDFLAGS =
+if ARCH_X86_64
+test_bench_librows_la_SOURCES += base/os_x86_64.c
+endif
+if ARCH_AARCH64
+test_bench_librows_la_SOURCES += base/os_aarch64.c
+endif
+
+noinst_PROGRAMS += %D%/alloc %D%/cache_moor %D%/heap %D%/scale
 test_bench_alloc_LDADD = libmoor.la
-
-noinst_PROGRAMS += %D%/heap
-test_bench_heap_SOURCES = %D%/clock.h %D%/heap.c
+test_bench_cache_moor_SOURCES = %D%/moor.c
+test_bench_cache_moor_LDADD = %D%/librows.la libmoor.la
 test_bench_heap_LDADD = libmoor.la
+test_bench_scale_LDADD = libmoor.la
+test_scripts += %D%/instructions.sh
 
-noinst_PROGRAMS += %D%/hits_moor
-test_bench_hits_moor_SOURCES = %D%/cache.h %D%/hits.c %D%/moor.c
-test_bench_hits_moor_LDADD = libmoor.la
+if HAVE_URING
+noinst_PROGRAMS += %D%/io
+test_bench_io_LDADD = libmoor.la $(URING_LIBS)
+endif
 
 if HAVE_UCX
-noinst_PROGRAMS += %D%/hits_ucx
-test_bench_hits_ucx_SOURCES = %D%/cache.h %D%/hits.c %D%/ucx.c
-test_bench_hits_ucx_CPPFLAGS = $(AM_CPPFLAGS) $(UCX_CFLAGS)
-test_bench_hits_ucx_LDADD = $(UCX_LIBS)
+noinst_PROGRAMS += %D%/cache_ucx
+test_bench_cache_ucx_SOURCES = %D%/ucx.c
+test_bench_cache_ucx_CPPFLAGS = $(AM_CPPFLAGS) $(UCX_CFLAGS)
+test_bench_cache_ucx_LDADD = %D%/librows.la $(UCX_LIBS)
+endif
+
+if HAVE_OPAL
+noinst_PROGRAMS += %D%/cache_ompi
+test_bench_cache_ompi_SOURCES = %D%/ompi.c
+test_bench_cache_ompi_CPPFLAGS = $(AM_CPPFLAGS) $(OPAL_CFLAGS)
+test_bench_cache_ompi_LDADD = %D%/librows.la $(MPI_LIBS) -lopen-pal
 endif

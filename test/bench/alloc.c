@@ -1,7 +1,5 @@
 /* Times a small alloc and free from a warm pool, beside glibc's malloc and free. */
-#include "clock.h"
-
-#include <moor/moor.h>
+#include "idle.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -44,7 +42,7 @@ static double least_time(void (*steps)(void))
         double start = now_ns();
         steps();
         double each = (now_ns() - start) / STEPS;
-        least = each < least ? each : least;
+        least = lesser(least, each);
     }
     return least;
 }

@@ -2,14 +2,7 @@
 #ifndef BENCH_CACHE_H
 #define BENCH_CACHE_H
 
-#include <stddef.h>
-
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
-typedef struct region {
-    char *start;
-    size_t length;
-} region_t;
+#include "measure.h"
 
 void cache_open(void);
 

@@ -1,8 +1,6 @@
 /* The heap's allocators beside glibc's: time among many live blocks, peak use on a mixed trace, and creation.
  */
-#include "clock.h"
-
-#include <moor/moor.h>
+#include "idle.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -22,14 +20,6 @@ enum {
 static moor_memheap_t *heap; /* NULL for glibc */
 static void *blocks[LIVE_MAX];
 static size_t sizes[LIVE_MAX];
-
-static void must(moor_status_t status)
-{
-    if (status) {
-        puts(moor_last_error());
-        exit(EXIT_FAILURE);
-    }
-}
 
 static inline void replace(size_t slot, size_t size)
 {
@@ -63,7 +53,7 @@ static double time_steps(const char *hints, size_t live, size_t among)
         for (size_t step = 0; step < STEPS; step++)
             replace((uint64_t)next_random() * among >> 32, 16 + next_random() % 497);
         double each = (now_ns() - start) / STEPS;
-        least = each < least ? each : least;
+        least = lesser(least, each);
     }
     for (size_t slot = 0; !heap && slot < live; slot++)
         free(blocks[slot]);

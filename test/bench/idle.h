@@ -1,0 +1,46 @@
+/* A pool whose device does nothing, with the default hooks, and with limits and counters on. */
+#ifndef BENCH_IDLE_H
+#define BENCH_IDLE_H
+
+#include "measure.h"
+
+#include <moor/moor.h>
+
+static inline void must(moor_status_t status)
+{
+    if (__builtin_expect(status != MOOR_SUCCESS, 0)) {
+        fprintf(stderr, "%s\n", moor_last_error());
+        exit(EXIT_FAILURE);
+    }
+}
+
+static inline moor_status_t pin_nothing(void *context, void *base, size_t length, uint32_t flags,
+                                        void **handle)
+{
+    return MOOR_SUCCESS;
+}
+
+static inline moor_status_t unpin_nothing(void *context, void *base, size_t length, void *handle)
+{
+    return MOOR_SUCCESS;
+}
+
+static inline moor_mpool_t *idle_pool(size_t max_count)
+{
+    moor_mpool_ops_t ops = {.size = sizeof ops, .pin = pin_nothing, .unpin = unpin_nothing};
+    moor_mpool_t *pool = NULL;
+    char hints[64];
+    snprintf(hints, sizeof hints, "cache=on,max_bytes=1T,max_count=%zu", max_count);
+    must(moor_init());
+    must(moor_mpool_create_custom(hints, &ops, NULL, &pool));
+    return pool;
+}
+
+static inline void touch(moor_mpool_t *pool, region_t region)
+{
+    moor_reg_t *reg;
+    must(moor_mpool_register(pool, region.start, region.length, 0, &reg));
+    moor_reg_release(reg);
+}
+
+#endif
