@@ -9,9 +9,11 @@
 #include <time.h>
 #include <unistd.h>
 
-size_t os_page_size(void)
+size_t os_page_bytes;
+
+__attribute__((constructor)) static void read_page_size(void)
 {
-    return (size_t)getpagesize();
+    os_page_bytes = (size_t)getpagesize();
 }
 
 void *os_map(size_t length)

@@ -27,7 +27,12 @@ static inline bool os_failed(long result)
     return (unsigned long)result > -4096UL;
 }
 
-size_t os_page_size(void);
+extern size_t os_page_bytes __attribute__((visibility("hidden")));
+
+static inline size_t os_page_size(void)
+{
+    return os_page_bytes;
+}
 
 /* An address may carry a tag in its top byte, which the kernel ignores. */
 static inline uintptr_t untagged(uintptr_t address)

@@ -72,6 +72,7 @@ static void before_brk(moor_call_t *call)
         report_pages(wanted, now - wanted, REPORT_UNMAP);
 }
 
+/* The x86-64 trampoline skips an anonymous mapping that is not fixed, for which this does nothing. */
 static void before_mmap(moor_call_t *call)
 {
     uintptr_t start = arg(call, 0), length = arg(call, 1), flags = arg(call, 3);
@@ -313,13 +314,18 @@ bool calls_releases(long number)
     return row_of(number) != NULL;
 }
 
-void calls_before(moor_call_t *call)
+bool calls_before(moor_call_t *call)
 {
+    if (LIKELY(call->number == SYS_munmap)) {
+        before_munmap(call);
+        return false;
+    }
     const struct row *row = row_of(call->number);
     if (row && row->around)
         row->around(call, REPORT_BEFORE);
     else if (row)
         row->before(call);
+    return row && (row->around || row->after);
 }
 
 void calls_after(moor_call_t *call, long result)

@@ -5,7 +5,7 @@
 #include <moor/memory_ops.h>
 
 bool calls_releases(long number);
-void calls_before(moor_call_t *call);
+bool calls_before(moor_call_t *call);
 void calls_after(moor_call_t *call, long result);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "base/select.h"
 
+#include <stdatomic.h>
+
 typedef enum {
     COVERAGE_LIBC,
     COVERAGE_ALL
@@ -40,8 +42,19 @@ moor_status_t memory_watch(uintptr_t start, size_t length, uint8_t *watchers);
 void memory_unwatch(uintptr_t start, size_t length, uint8_t watchers);
 
 /* Whether a hook hears late, so that a lookup needs memory_sync() first. */
-bool memory_hears_late(void);
-void memory_sync(uint32_t how);
+extern atomic_bool memory_has_late_hook __attribute__((visibility("hidden")));
+void memory_sync_hooks(uint32_t how);
+
+static inline bool memory_hears_late(void)
+{
+    return atomic_load(&memory_has_late_hook);
+}
+
+static inline void memory_sync(uint32_t how)
+{
+    if (memory_hears_late())
+        memory_sync_hooks(how);
+}
 
 /* The cache hears of releases through this function, which runs in hook context. */
 typedef void memory_cache_fn(uintptr_t start, uintptr_t end, bool block);

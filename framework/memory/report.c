@@ -23,7 +23,8 @@ static void deliver(uintptr_t start, size_t length, uint32_t how, bool from_allo
     memory_cache_fn *tell_cache = atomic_load_explicit(&cache, memory_order_relaxed);
     if (tell_cache && (how & MOOR_REPORT_CACHE))
         tell_cache(start, end, how & MOOR_REPORT_BLOCK);
-    subscribers_call((void *)start, end - start, how, from_alloc);
+    if (atomic_load(&subscribers_active))
+        subscribers_call((void *)start, end - start, how, from_alloc);
 }
 
 /* Allocators release through every one of these calls, holes in files included. */

@@ -49,7 +49,7 @@ static struct hook {
 } hooks[HOOKS_MAX];
 static atomic_uint hook_count;
 static _Atomic coverage_t coverage;
-static atomic_bool hears_late;
+atomic_bool memory_has_late_hook;
 static char why_unvouched[COUNT_OF(demands)][ERROR_TEXT_MAX];
 static bool started;
 
@@ -125,7 +125,7 @@ static void try_to_stack(plugin_t *plugin, coverage_t wanted)
         plugin_set_state(plugin, MOOR_COMPONENT_SELECTED, "");
         moor_log(MOOR_LOG_INFO, "memory component %s is running", plugin->stamp.name);
         if (hook->ops.sync)
-            atomic_store(&hears_late, true);
+            atomic_store(&memory_has_late_hook, true);
         atomic_fetch_add(&hook_count, 1); /* publishes the hook to readers without the lock */
     }
 }
@@ -203,7 +203,7 @@ void stack_stop(void)
     for (unsigned i = atomic_exchange(&hook_count, 0); i-- > 0;)
         hooks[i].ops.stop();
     atomic_store(&coverage, COVERAGE_LIBC);
-    atomic_store(&hears_late, false);
+    atomic_store(&memory_has_late_hook, false);
     started = false;
 }
 
@@ -261,12 +261,7 @@ void memory_unwatch(uintptr_t start, size_t length, uint8_t watchers)
             hooks[i].ops.unwatch((const void *)start, length);
 }
 
-bool memory_hears_late(void)
-{
-    return atomic_load(&hears_late);
-}
-
-void memory_sync(uint32_t how)
+void memory_sync_hooks(uint32_t how)
 {
     for (unsigned i = 0; i < atomic_load(&hook_count); i++)
         if (hooks[i].ops.sync)

@@ -36,6 +36,7 @@ typedef struct subscriber {
 
 static subscriber_t subscribers[SUBSCRIBERS_MAX];
 static atomic_size_t slots_used;
+atomic_size_t subscribers_active;
 
 /*
  * Each running callback has a cell here that names its thread and its slot. Both are written in one step, so
@@ -80,7 +81,7 @@ static void call_slot(size_t slot, void *buf, size_t length, uint32_t how, bool 
 void subscribers_call(void *buf, size_t length, uint32_t how, bool from_alloc)
 {
     size_t used = atomic_load(&slots_used);
-    if (!used || nesting == NESTING_MAX)
+    if (nesting == NESTING_MAX)
         return;
     int saved_errno = errno;
     nesting++;
@@ -135,6 +136,7 @@ moor_status_t subscribers_add(moor_release_fn *fn, void *cbdata, uint32_t hears)
     atomic_store(&subscribers[slot].fn, fn);
     atomic_store(&subscribers[slot].cbdata, cbdata);
     atomic_store(&subscribers[slot].hears, hears);
+    atomic_fetch_add(&subscribers_active, 1);
     atomic_fetch_add(&subscribers[slot].state, 1); /* publishes the three to call_slot() */
     if (slot == atomic_load(&slots_used))
         atomic_store(&slots_used, slot + 1);
@@ -175,8 +177,10 @@ moor_status_t subscribers_remove(moor_release_fn *fn, void *cbdata)
         bool ours =
             state == active && atomic_compare_exchange_strong(&subscribers[slot].state, &state, state + 1);
         wait_for_visits(slot, active);
-        if (ours)
+        if (ours) {
             atomic_store(&subscribers[slot].state, active + 2);
+            atomic_fetch_sub(&subscribers_active, 1);
+        }
         removed |= ours;
     }
     return removed ? MOOR_SUCCESS

@@ -4,8 +4,13 @@
 
 #include <moor/memory_ops.h>
 
+#include <stdatomic.h>
+
 /* Needs the base lock. hears is MOOR_REPORT_SUBSCRIBERS or MOOR_REPORT_UNMAPPED. */
 moor_status_t subscribers_add(moor_release_fn *fn, void *cbdata, uint32_t hears);
+
+/* While it is 0, subscribers_call() has nothing to do. */
+extern atomic_size_t subscribers_active __attribute__((visibility("hidden")));
 
 /* Safe in hook context. */
 moor_status_t subscribers_remove(moor_release_fn *fn, void *cbdata);

@@ -3,27 +3,15 @@
 
 #include "base/os.h"
 
-#include <pthread.h>
-
 enum {
     BATCH = 64
 };
 
 entry_chunk_t *entry_chunks[CHUNKS_MAX];
 
-static pthread_mutex_t shared_mutex = PTHREAD_MUTEX_INITIALIZER;
+latch_t rcache_shared_latch;
 static entry_id_t spares;
 static entry_id_t first_unused = 1;
-
-void rcache_shared_lock(void)
-{
-    pthread_mutex_lock(&shared_mutex);
-}
-
-void rcache_shared_unlock(void)
-{
-    pthread_mutex_unlock(&shared_mutex);
-}
 
 uint64_t entry_change(entry_t *entry, uint64_t set, uint64_t clear)
 {
@@ -85,6 +73,6 @@ void entries_give_back(entry_id_t chain)
 
 void entries_in_child(void)
 {
-    pthread_mutex_init(&shared_mutex, NULL);
+    rcache_shared_unlock();
     spares = 0;
 }

@@ -7,6 +7,8 @@
 #ifndef FRAMEWORK_RCACHE_ENTRY_H
 #define FRAMEWORK_RCACHE_ENTRY_H
 
+#include "base/latch.h"
+
 #include <moor/mpool.h>
 
 #include <stdalign.h>
@@ -146,7 +148,16 @@ bool entries_prepare(void);
 void entries_in_child(void);
 
 /* One lock guards the spare entries, the index's writers and the list of threads. It is the innermost. */
-void rcache_shared_lock(void);
-void rcache_shared_unlock(void);
+extern latch_t rcache_shared_latch __attribute__((visibility("hidden")));
+
+static inline void rcache_shared_lock(void)
+{
+    latch_lock(&rcache_shared_latch);
+}
+
+static inline void rcache_shared_unlock(void)
+{
+    latch_unlock(&rcache_shared_latch);
+}
 
 #endif

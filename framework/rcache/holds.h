@@ -53,6 +53,16 @@ static inline bool hold_try_take(holder_t *holder, entry_t *entry)
 
 void hold_take(holder_t *holder, entry_t *entry);
 
+/* For an entry that no one else can reach yet, which needs no fence. */
+static inline void hold_take_first(holder_t *holder, entry_t *entry)
+{
+    _Atomic uintptr_t *slot = &holder->slots[hold_slot(entry)];
+    if (atomic_load_explicit(slot, memory_order_relaxed) & HOLD_COUNT_MAX)
+        hold_take(holder, entry);
+    else
+        atomic_store_explicit(slot, (uintptr_t)entry + 1, memory_order_relaxed);
+}
+
 /* Both ways are a release, and pair with holds_sum(): the holder is done before the entry is unpinned. */
 static inline void hold_drop(entry_t *entry)
 {

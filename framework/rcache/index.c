@@ -53,10 +53,9 @@ static unsigned cell_bits(unsigned level)
 
 static unsigned class_of(size_t length)
 {
-    unsigned level = 0;
-    while (level < CLASSES - 1 && length > (size_t)1 << cell_bits(level))
-        level++;
-    return level;
+    size_t cells = (length - 1) >> SMALLEST_CELL_BITS;
+    unsigned level = cells ? (unsigned)(63 - __builtin_clzl(cells)) / CLASS_STEP_BITS + 1 : 0;
+    return level < CLASSES ? level : CLASSES - 1;
 }
 
 static uint32_t chain_of(unsigned level, uintptr_t cell)
@@ -76,20 +75,19 @@ static bool is_entry(entry_id_t link)
 
 /* Writers hold the lock, so these need no atomic addition. index_link() ends with the store that orders them.
  */
-static void count_entry(unsigned level, uintptr_t cell, int change)
+static inline void count_entry(unsigned level, uintptr_t cell, int change)
 {
     size_class_t *counts = &tables->classes[level];
     _Atomic uint32_t *zone = zone_of(level, cell);
     atomic_store_explicit(zone, atomic_load(zone) + (uint32_t)change, memory_order_relaxed);
-    if (!atomic_load(&counts->highest) || cell < atomic_load(&counts->lowest))
+    if (change > 0 && (!atomic_load(&counts->highest) || cell < atomic_load(&counts->lowest)))
         atomic_store_explicit(&counts->lowest, cell, memory_order_relaxed);
-    if (cell >= atomic_load(&counts->highest))
+    if (change > 0 && cell >= atomic_load(&counts->highest))
         atomic_store_explicit(&counts->highest, cell + 1, memory_order_relaxed);
     counts->count += (size_t)change;
-    unsigned old = atomic_load(&classes_in_use),
-             now = counts->count ? old | 1u << level : old & ~(1u << level);
-    if (now != old)
-        atomic_store_explicit(&classes_in_use, now, memory_order_release);
+    if (counts->count == (change > 0)) /* its first has come, or its last gone */
+        atomic_store_explicit(&classes_in_use, atomic_load(&classes_in_use) ^ 1u << level,
+                              memory_order_release);
 }
 
 void index_link(entry_t *entry)
@@ -125,36 +123,50 @@ typedef struct walk {
     void *context;
 } walk_t;
 
-static bool walk_chain(const walk_t *walk, uint32_t chain)
+static __attribute__((noinline)) bool walk_chain(const walk_t *walk, uint32_t chain)
 {
     entry_id_t link;
     do {
-        for (link = atomic_load(&tables->chains[chain]); is_entry(link);
-             link = atomic_load(&entry_at(link)->chain)) {
+        for (link = atomic_load(&tables->chains[chain]); is_entry(link);) {
             entry_t *entry = entry_at(link);
             uint64_t state = entry_state(entry);
             uintptr_t base = entry_base(entry);
             if (base < walk->end && base + entry_length(entry) > walk->start && (state & ENTRY_LINKED) &&
                 !walk->visit(walk->context, entry, state))
                 return false;
+            link = atomic_load(&entry->chain);
         }
     } while (link && link != (CHAIN_END | chain));
     return true;
 }
 
-static bool walk_class(const walk_t *walk, unsigned level)
+static inline bool walk_cell(const walk_t *walk, unsigned level, uintptr_t cell)
 {
-    uintptr_t cell = walk->start >> cell_bits(level), end = ((walk->end - 1) >> cell_bits(level)) + 1;
+    uint32_t chain = chain_of(level, cell);
+    return !is_entry(atomic_load(&tables->chains[chain])) || walk_chain(walk, chain);
+}
+
+static __attribute__((noinline)) bool walk_many_cells(const walk_t *walk, unsigned level, uintptr_t cell,
+                                                      uintptr_t last)
+{
     uintptr_t lowest = atomic_load(&tables->classes[level].lowest);
     uintptr_t highest = atomic_load(&tables->classes[level].highest);
     cell = cell > lowest && level < CLASSES - 1 ? cell - 1 : lowest; /* the last class has any length */
-    while (cell < end && cell < highest) {
+    while (cell <= last && cell < highest) {
         if (!atomic_load(zone_of(level, cell)))
             cell = align_down(cell, 1 << ZONE_BITS) + (1 << ZONE_BITS);
-        else if (!walk_chain(walk, chain_of(level, cell++)))
+        else if (!walk_cell(walk, level, cell++))
             return false;
     }
     return true;
+}
+
+static inline bool walk_class(const walk_t *walk, unsigned level)
+{
+    uintptr_t cell = walk->start >> cell_bits(level), last = (walk->end - 1) >> cell_bits(level);
+    if (cell != last || level == CLASSES - 1)
+        return walk_many_cells(walk, level, cell, last);
+    return walk_cell(walk, level, cell) && walk_cell(walk, level, cell - 1);
 }
 
 void index_walk(uintptr_t start, uintptr_t end, index_visit_fn *visit, void *context)

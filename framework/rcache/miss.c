@@ -21,7 +21,7 @@ static entry_t *create_entry(rcache_t *cache, holder_t *holder, const rcache_req
     state |= request->flags | ENTRY_LINKED | (cached ? ENTRY_COUNTED : ENTRY_ASIDE) |
              (request->trusted ? ENTRY_TRUSTED : 0);
     atomic_store_explicit(&entry->state, state, memory_order_release);
-    hold_take(holder, entry);
+    hold_take_first(holder, entry);
     if (request->flags & MOOR_REG_GPU_MEMORY) {
         entry_side(entry)->identity = request->identity;
         cache->has_had_gpu_memory = true;
@@ -134,15 +134,16 @@ static moor_status_t make_entry(rcache_t *cache, holder_t *holder, const rcache_
                                 entry_t **entry)
 {
     reclaim_dead(cache);
-    if (!rcache_is_inherited(cache))
+    if (cache->failed.count && !rcache_is_inherited(cache))
         reclaim_failed(cache, 1);
     bool counted = is_shareable(cache, request) && !request->owned &&
                    make_room(cache, charge(cache, request->flags, request->pin_length)),
-         look_again;
+         look_again = false;
     if (rcache_is_inherited(cache))
         return rcache_fail_inherited();
     moor_status_t status = rcache_check_running(cache);
-    if (status || (status = clear_overlaps(cache, request, &look_again)) || look_again)
+    if (status || (request->exclusive && (status = clear_overlaps(cache, request, &look_again))) ||
+        look_again)
         return status;
     cache->counters.misses += !request->owned;
     *entry = create_entry(cache, holder, request, counted);

@@ -43,7 +43,8 @@ static void recycle(rcache_t *cache, entry_t *entry)
 static void forget(rcache_t *cache, entry_t *entry)
 {
     index_unlink(entry);
-    uint64_t state = entry_change(entry, 0, (ENTRY_GENERATION - 1) & ~(uint64_t)ENTRY_QUEUED);
+    uint64_t state = entry_state(entry); /* which only the mutex's holder changes, once it is LEAVING */
+    atomic_store_explicit(&entry->state, state & (-ENTRY_GENERATION | ENTRY_QUEUED), memory_order_release);
     take_off_limits(cache, entry, state);
     if (state & ENTRY_PINNED)
         count_pin(cache, entry, false);
@@ -54,16 +55,17 @@ static void forget(rcache_t *cache, entry_t *entry)
 /* Moves an entry to doomed if no one holds it. One that a hit takes in the meantime stays, but dead. */
 static bool doom_if_idle(rcache_t *cache, entry_t *entry, entry_list_t *doomed)
 {
-    if ((entry_state(entry) & ENTRY_OWNED) || holds_sum(entry) > 0)
+    uint64_t state = entry_state(entry);
+    if ((state & ENTRY_OWNED) || (!(state & ENTRY_DEAD) && holds_sum(entry) > 0))
         return false;
-    if (!(entry_state(entry) & ENTRY_DEAD))
+    if (!(state & ENTRY_DEAD))
         entry_change(entry, ENTRY_DEAD, ENTRY_READY);
     int64_t holds = holds_sum(entry);
     if (holds > 0)
         return false;
     if (holds < 0) /* the program released it twice, which must not harm the next generation */
         atomic_fetch_sub(&entry->shared_holds, (int32_t)holds);
-    uint64_t state = entry_change(entry, ENTRY_LEAVING, 0);
+    state = entry_change(entry, ENTRY_LEAVING, 0);
     list_remove(state & ENTRY_ASIDE ? &cache->aside : &cache->queue, entry);
     list_append(doomed, entry);
     cache->unpinning++;

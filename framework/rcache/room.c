@@ -48,7 +48,7 @@ static entry_t *find_conflict(const rcache_t *cache, const rcache_request_t *req
 
 moor_status_t clear_overlaps(rcache_t *cache, const rcache_request_t *request, bool *look_again)
 {
-    entry_t *entry = request->exclusive ? find_conflict(cache, request) : NULL;
+    entry_t *entry = find_conflict(cache, request);
     *look_again = entry != NULL;
     if (!entry)
         return MOOR_SUCCESS;

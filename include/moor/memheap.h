@@ -109,7 +109,7 @@ MOOR_API moor_status_t moor_memheap_add_segment(moor_memheap_t *heap, void *base
  * Pins the heap and its segments, present and future, with a pool, and exchanges the keys. It is collective.
  *
  * The pool must outlive the heap. A second call with the same pool replaces the keys, as is needed after a
- * checkpoint.
+ * checkpoint; one whose pins can't overlap refuses that.
  */
 MOOR_API moor_status_t moor_memheap_register(moor_memheap_t *heap, moor_mpool_t *pool, uint32_t flags);
 

@@ -35,7 +35,7 @@ typedef struct moor_memory_core {
 
     /* The table of releasing calls: whether a system call is in it, and what to run around one that is. */
     bool (*releases)(long number);
-    void (*before)(moor_call_t *call);
+    bool (*before)(moor_call_t *call);             /* false if after may be left out */
     void (*after)(moor_call_t *call, long result); /* result as the kernel's: -errno for a failure */
 
     /* Makes a system call past every hook, and gives the kernel's result. It leaves errno alone. */

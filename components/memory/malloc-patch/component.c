@@ -1,8 +1,9 @@
 /*
  * malloc-patch: redirects the system call instructions in libc and the loader that can release memory.
- * patch_dispatch() and patch_around() run in hook context.
+ * All up to patch_call() runs in hook context.
  */
 #include "install.h"
+#include "steps.h"
 
 #include <stdatomic.h>
 #include <sys/prctl.h>
@@ -19,20 +20,27 @@ bool patch_is_hooked[CALL_NUMBERS];
 
 static atomic_bool is_reporting;
 
-/* Gives whether it reported, so that a call has both reports or neither, whenever start and stop come. */
+_Static_assert(sizeof(moor_call_t) == 96, "the x86-64 trampoline builds one");
+
+/* Gives whether the call needs its second report, which it then gets even if stop comes between. */
 static bool begin_call(moor_call_t *call)
 {
-    bool reports = atomic_load_explicit(&is_reporting, memory_order_acquire); /* pairs with start() */
-    if (reports)
-        patch_core->before(call);
-    return reports;
+    return atomic_load_explicit(&is_reporting, memory_order_acquire) &&
+           patch_core->before(call); /* pairs with start() */
 }
 
-static long end_call(moor_call_t *call, bool reports, long result)
+int patch_begin(moor_call_t *call)
 {
-    if (reports)
-        patch_core->after(call, result);
+    if (call->number == SYS_mprotect)
+        return PATCH_LEAVE_CALL;
+    return begin_call(call) ? PATCH_MAKE_CALL_AND_END : PATCH_MAKE_CALL;
+}
 
+long patch_end(moor_call_t *call, long result)
+{
+    if (call->number == SYS_mprotect)
+        return install_protect(call);
+    patch_core->after(call, result);
     return result;
 }
 
@@ -41,10 +49,9 @@ long patch_dispatch(const long registers[7])
     moor_call_t call = {registers[0],
                         {registers[1], registers[2], registers[3], registers[4], registers[5], registers[6]},
                         {0}};
-    if (call.number == SYS_mprotect)
-        return install_protect(&call);
-    bool reports = begin_call(&call);
-    return end_call(&call, reports, patch_core->raw_call(&call));
+    int step = patch_begin(&call);
+    long result = step == PATCH_LEAVE_CALL ? 0 : patch_core->raw_call(&call);
+    return step == PATCH_MAKE_CALL ? result : patch_end(&call, result);
 }
 
 /* A wrapper's -1 reads as a failure, as the kernel's -errno does. */
@@ -53,8 +60,11 @@ long patch_around(long a, long b, long c, long d, long e, long f, long number, l
     moor_call_t call = {number, {a, b, c, d, e, f}, {0}};
     if (number == SITE_SBRK)
         call = (moor_call_t){SYS_brk, {a < 0 ? patch_call(SYS_brk, 0, 0, 0) + a : 0}, {0}};
-    bool reports = begin_call(&call);
-    return end_call(&call, reports, callee(a, b, c, d, e, f, number));
+    bool has_after = begin_call(&call);
+    long result = callee(a, b, c, d, e, f, number);
+    if (has_after)
+        patch_core->after(&call, result);
+    return result;
 }
 
 long patch_call(long number, long a, long b, long c)

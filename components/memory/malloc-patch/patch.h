@@ -34,6 +34,10 @@ enum {
 extern bool patch_is_hooked[CALL_NUMBERS];
 long patch_dispatch(const long registers[7]);
 
+/* The same in two halves, for a trampoline that makes the call itself. steps.h has what the first gives. */
+int patch_begin(moor_call_t *call);
+long patch_end(moor_call_t *call, long result);
+
 /* Makes a system call past every hook. */
 long patch_call(long number, long a, long b, long c);
 

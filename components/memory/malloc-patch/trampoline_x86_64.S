@@ -3,6 +3,17 @@
  * Like it, this changes only rax, rcx, r11 and the flags; of the vector registers it keeps the low 128 bits,
  * which is all that libc's wrappers can have live. The unwinder sees it as called from there.
  */
+#include "steps.h"
+
+        .macro  load_arguments
+        mov     -88(%rbp), %rdi
+        mov     -80(%rbp), %rsi
+        mov     -72(%rbp), %rdx
+        mov     -64(%rbp), %r10
+        mov     -56(%rbp), %r8
+        mov     -48(%rbp), %r9
+        .endm
+
         .text
         .globl  patch_trampoline
         .hidden patch_trampoline
@@ -27,34 +38,55 @@ patch_trampoline:
         push    %rcx
         .cfi_adjust_cfa_offset 8
         .cfi_rel_offset %rip, 0
-        push    %rbp
+
+        /* The commonest call, an mmap with MAP_ANONYMOUS and no MAP_FIXED, is nothing to the table. */
+        cmp     $9, %eax
+        jne     3f
+        mov     %r10d, %ecx
+        and     $0x30, %ecx
+        cmp     $0x20, %ecx
+        jne     3f
+        syscall
+        jmp     6f
+
+3:      push    %rbp
         .cfi_adjust_cfa_offset 8
         .cfi_rel_offset %rbp, 0
         mov     %rsp, %rbp
         .cfi_def_cfa_register %rbp
+        sub     $40, %rsp               /* these make a moor_call_t at -96(%rbp) */
         .irp    register, r9, r8, r10, rdx, rsi, rdi, rax
         push    %\register
         .endr
         mov     %rsp, %rdi
         and     $-16, %rsp
-        sub     $256, %rsp
+        sub     $272, %rsp
         .irp    n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
         movaps  %xmm\n, 16*\n(%rsp)
         .endr
 
-        call    patch_dispatch
+        /* The call is made here. The kernel spoils the prediction of every return that spans one. */
+        call    patch_begin
+        mov     %eax, 256(%rsp)
+        cmp     $PATCH_LEAVE_CALL, %eax
+        je      4f
+        mov     -96(%rbp), %rax
+        load_arguments
+        syscall
+        cmpl    $PATCH_MAKE_CALL, 256(%rsp)
+        je      5f
+4:      lea     -96(%rbp), %rdi
+        mov     %rax, %rsi
+        call    patch_end
+        load_arguments
 
-        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+5:      .irp    n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
         movaps  16*\n(%rsp), %xmm\n
         .endr
-        lea     -48(%rbp), %rsp
-        .irp    register, rdi, rsi, rdx, r10, r8, r9
-        pop     %\register
-        .endr
-        pop     %rbp
+        leave
         .cfi_def_cfa %rsp, 136
         .cfi_restore %rbp
-        pop     %rcx
+6:      pop     %rcx
         .cfi_adjust_cfa_offset -8
         .cfi_register %rip, %rcx
         lea     128(%rsp), %rsp

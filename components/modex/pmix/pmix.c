@@ -31,8 +31,10 @@ static moor_status_t fetch(const char *key, pmix_rank_t rank, void *part, size_t
 {
     pmix_proc_t peer = self;
     pmix_value_t *value = NULL;
+    /* The fence has brought it, unless that rank failed to put it. */
+    pmix_info_t patience = {.key = PMIX_TIMEOUT, .value = {.type = PMIX_INT, .data.integer = 60}};
     peer.rank = rank;
-    moor_status_t status = check(PMIx_Get(&peer, key, NULL, 0, &value), "PMIx_Get");
+    moor_status_t status = check(PMIx_Get(&peer, key, &patience, 1, &value), "PMIx_Get");
     if (!status && (value->type != PMIX_BYTE_OBJECT || value->data.bo.size != length))
         status = moor_fail(MOOR_ERR_MISMATCH, "rank %u is in another collective call", rank);
     else if (!status)
