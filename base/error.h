@@ -13,14 +13,14 @@ moor_status_t fail_literal(moor_status_t status, const char *literal);
 
 static inline moor_status_t fail_no_memory(void)
 {
-fail_literal(MOOR_ERR_OUT_OF_RESOURCE, "out of memory for Moor's own records");
-return MOOR_ERR_OUT_OF_RESOURCE;
+    fail_literal(MOOR_ERR_OUT_OF_RESOURCE, "out of memory for Moor's own records");
+    return MOOR_ERR_OUT_OF_RESOURCE;
 }
 
 static inline moor_status_t fail_null(const char *argument)
 {
-moor_fail(MOOR_ERR_BAD_PARAM, "%s is a null pointer", argument);
-return MOOR_ERR_BAD_PARAM;
+    moor_fail(MOOR_ERR_BAD_PARAM, "%s is a null pointer", argument);
+    return MOOR_ERR_BAD_PARAM;
 }
 
 /* Fails for a null pointer, a zero length, or pages that wrap around the address space. */

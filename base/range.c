@@ -14,7 +14,8 @@ enum {
     OWN_BIN_PATIENCE = 4
 };
 
-/* This much, and a unit for each block, may wait unmerged while the top is cut. Merging sooner empties the lists. */
+/* This much, and a unit for each block, may wait unmerged while the top is cut. Merging sooner empties the
+ * lists. */
 #define QUICK_ALLOWANCE (UINT64_C(256) << 10)
 
 bool range_init(range_t *range, size_t unit)
@@ -214,10 +215,10 @@ void range_free_slowly(range_t *range, range_block_t *block)
 static bool consolidate(range_t *range)
 {
     bool any = range->quick_length > 0;
-for (size_t units = 1; range->quick_length; units++) {
-for (range_block_t *block; (block = range->quick[units]);) {
-range->quick_length -= block->length;
-range->quick[units] = block->listed;
+    for (size_t units = 1; range->quick_length; units++) {
+        for (range_block_t *block; (block = range->quick[units]);) {
+            range->quick_length -= block->length;
+            range->quick[units] = block->listed;
             range_free_slowly(range, block);
         }
     }
@@ -293,9 +294,9 @@ static range_block_t *search(range_t *range, uint64_t length, uint64_t align)
 {
     range_block_t *block = search_quickly(range, length, align);
     bool top_fits = range->top && fits(range->top, length, align);
-bool few_wait = range->quick_length < QUICK_ALLOWANCE + (range->tabled << range->unit_bits);
-if (!block && !(top_fits && few_wait) && consolidate(range))
-block = search_quickly(range, length, align);
+    bool few_wait = range->quick_length < QUICK_ALLOWANCE + (range->tabled << range->unit_bits);
+    if (!block && !(top_fits && few_wait) && consolidate(range))
+        block = search_quickly(range, length, align);
     if (!block && range->top && fits(range->top, length, align))
         block = range->top;
     for (size_t bin = bin_of(range, length); !block && (bin = next_bin(range, bin)) != SIZE_MAX; bin++)

@@ -129,11 +129,12 @@ static __attribute__((noinline)) moor_status_t alloc_slowly(moor_mpool_t *pool, 
         return fail_literal(MOOR_ERR_NOT_SUPPORTED,
                             "a pool that is one segment takes only flags for access and order");
     range_block_t *block = NULL;
-latch_lock(&pool->chunks.latch);
-status = take_pinned_block(pool, size, align, pool_implied_flags(pool, flags) & ~MOOR_REG_PERSIST, &block);
+    latch_lock(&pool->chunks.latch);
+    status =
+        take_pinned_block(pool, size, align, pool_implied_flags(pool, flags) & ~MOOR_REG_PERSIST, &block);
     if (!status && block)
-return hand_out(pool, block, ptr, reg);
-latch_unlock(&pool->chunks.latch);
+        return hand_out(pool, block, ptr, reg);
+    latch_unlock(&pool->chunks.latch);
     return status;
 }
 

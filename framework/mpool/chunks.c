@@ -215,7 +215,7 @@ moor_status_t chunks_create(moor_mpool_t *pool, const moor_config_t *config)
     if (!pool->device.segment_size)
         return MOOR_SUCCESS;
     chunk_t *chunk = NULL;
-latch_lock(&chunks->latch);
+    latch_lock(&chunks->latch);
     moor_status_t status = chunks_grow(pool, pool->device.segment_size, 0, 0, &chunk);
     if (!status)
         chunks->only = chunk;

@@ -11,7 +11,7 @@
 
 enum {
     ORDERS = 62,
-WAITING_ALLOWANCE = 256 << 10
+    WAITING_ALLOWANCE = 256 << 10
 };
 
 typedef struct buddy {
@@ -72,7 +72,7 @@ static void merge_and_list(buddy_t *buddy, block_t *block)
 
 static void merge_waiting(buddy_t *buddy)
 {
-buddy->waiting_length = 0;
+    buddy->waiting_length = 0;
     for (; buddy->orders_waiting; buddy->orders_waiting &= buddy->orders_waiting - 1) {
         block_t **head = &buddy->waiting[__builtin_ctzl(buddy->orders_waiting)];
         for (block_t *block; (block = *head);) {
@@ -112,11 +112,11 @@ static __attribute__((noinline)) block_t *cut(buddy_t *buddy, unsigned order, si
     if (!blocks_reserve(&buddy->blocks, ORDERS))
         return NULL;
     bool many_wait = buddy->waiting_length > WAITING_ALLOWANCE + (buddy->blocks.count << LEAST_ORDER);
-block_t *block = many_wait && !buddy->free[order] ? NULL : search(buddy, order, align);
-if (!block) {
-merge_waiting(buddy);
-block = search(buddy, order, align);
-}
+    block_t *block = many_wait && !buddy->free[order] ? NULL : search(buddy, order, align);
+    if (!block) {
+        merge_waiting(buddy);
+        block = search(buddy, order, align);
+    }
     if (block) {
         unlist(buddy, block);
         halve_to(buddy, block, order);
@@ -132,11 +132,11 @@ static bool allocate(void *state, size_t size, size_t align, size_t *offset)
         return false;
     block_t *block = buddy->waiting[order];
     if (block && align <= length_at(order)) {
-buddy->waiting[order] = block->next;
-buddy->waiting_length -= length_at(order);
-} else if (!(block = cut(buddy, order, align))) {
-return false;
-}
+        buddy->waiting[order] = block->next;
+        buddy->waiting_length -= length_at(order);
+    } else if (!(block = cut(buddy, order, align))) {
+        return false;
+    }
     block->state = BLOCK_USED;
     buddy->used += length_at(order);
     *offset = block->offset;
@@ -157,7 +157,7 @@ static bool give_back(void *state, size_t offset)
         return false;
     buddy->used -= length_at(block->order);
     buddy->waiting_length += length_at(block->order);
-block->state = BLOCK_WAITING;
+    block->state = BLOCK_WAITING;
     block->next = buddy->waiting[block->order];
     buddy->waiting[block->order] = block;
     buddy->orders_waiting |= length_at(block->order);
