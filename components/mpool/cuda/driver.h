@@ -7,16 +7,32 @@
 #include <cuda.h>
 
 /* All are in CUDA 11.0. cuda.h turns each name into that of its current version, such as cuMemAlloc_v2. */
-#define DRIVER_CALLS(X)                                                                            \
-    X(cuInit)                                                                                      \
-    X(cuGetErrorName)                                                                              \
-    X(cuDeviceGet)                                                                                 \
-    X(cuDeviceGetCount) X(cuDeviceGetAttribute) X(cuDeviceGetPCIBusId) X(cuDevicePrimaryCtxRetain) \
-        X(cuDevicePrimaryCtxRelease) X(cuCtxGetDevice) X(cuCtxPushCurrent) X(cuCtxPopCurrent)      \
-            X(cuMemHostRegister) X(cuMemHostUnregister) X(cuMemAlloc) X(cuMemFree) X(cuMemcpyDtoD) \
-                X(cuStreamSynchronize) X(cuMemGetAddressRange) X(cuPointerGetAttributes)           \
-                    X(cuPointerSetAttribute) X(cuMemRetainAllocationHandle) X(cuMemRelease)        \
-                        X(cuIpcGetMemHandle) X(cuIpcOpenMemHandle) X(cuIpcCloseMemHandle)
+#define DRIVER_CALLS(X)            \
+    X(cuInit)                      \
+    X(cuGetErrorName)              \
+    X(cuDeviceGet)                 \
+    X(cuDeviceGetCount)            \
+    X(cuDeviceGetAttribute)        \
+    X(cuDeviceGetPCIBusId)         \
+    X(cuDevicePrimaryCtxRetain)    \
+    X(cuDevicePrimaryCtxRelease)   \
+    X(cuCtxGetDevice)              \
+    X(cuCtxPushCurrent)            \
+    X(cuCtxPopCurrent)             \
+    X(cuMemHostRegister)           \
+    X(cuMemHostUnregister)         \
+    X(cuMemAlloc)                  \
+    X(cuMemFree)                   \
+    X(cuMemcpyDtoD)                \
+    X(cuStreamSynchronize)         \
+    X(cuMemGetAddressRange)        \
+    X(cuPointerGetAttributes)      \
+    X(cuPointerSetAttribute)       \
+    X(cuMemRetainAllocationHandle) \
+    X(cuMemRelease)                \
+    X(cuIpcGetMemHandle)           \
+    X(cuIpcOpenMemHandle)          \
+    X(cuIpcCloseMemHandle)
 
 /* What the headers of CUDA 11.0 lack. */
 #define POINTER_MEMPOOL_HANDLE ((CUpointer_attribute)17)
