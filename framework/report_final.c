@@ -64,6 +64,7 @@ static moor_status_t plan_for(const char *target)
     moor_status_t status = name_is(span_of(target), "stderr") ? MOOR_SUCCESS : choose_file(target);
     plan.is_due = status == MOOR_SUCCESS;
     plan.starter = getpid();
+    mpool_on_destroy(final_report_keep);
     return status;
 }
 

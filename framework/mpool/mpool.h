@@ -14,6 +14,9 @@ size_t mpool_count(void);
 
 moor_status_t mpool_finalize(void);
 
+/* fn sees each pool of this process as it is destroyed, with its final counters. */
+void mpool_on_destroy(void (*fn)(const moor_mpool_t *pool));
+
 void mpool_before_fork(void);
 void mpool_after_fork(bool child);
 

@@ -22,6 +22,13 @@ static moor_mpool_t *pools;
  */
 static moor_mpool_t *husks;
 
+static void (*hear_destroy)(const moor_mpool_t *pool);
+
+void mpool_on_destroy(void (*fn)(const moor_mpool_t *pool))
+{
+    hear_destroy = fn;
+}
+
 moor_mpool_t *mpool_next(const moor_mpool_t *pool)
 {
     return pool ? pool->next : pools;
@@ -225,6 +232,8 @@ static moor_status_t check_unused(moor_mpool_t *pool)
 /* Needs the base lock. */
 static void finish_closing(moor_mpool_t *pool, bool forked)
 {
+    if (hear_destroy && !forked)
+        hear_destroy(pool);
     *link_to(pool) = pool->next;
     attachments_trim(pool, 0);
     stop_cache(pool);

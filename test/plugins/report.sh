@@ -14,6 +14,10 @@ expect it_is_off_by_default '^0$' eval "MOOR_MCA_mca_base_report= count ^Moor $p
 expect it_comes_at_exit '^  hits 0, misses 3, uncached 3' "$user" $pool
 expect it_says_why_a_pool_does_not_cache '^Pool host \(host\): not caching: mpool_base_cache is off' "$user" $pool
 expect it_has_the_components '^ +host +10 ' "$user" finalize
+expect a_destroyed_pool_has_its_final_counters '^  pins 3, unpins 3' "$user" $pool destroy finalize
+expect also_without_finalize '^2$' count '^  hits 0, misses 3' $pool destroy $pool
+expect a_child_leaves_out_those_destroyed_before '^1$' count '^Pool early' $pool,name=early destroy fork $pool
+expect a_child_that_destroys_an_inherited_pool_is_silent '^1$' count ^Moor $pool fork destroy finalize
 expect it_comes_once '^1$' count '^Moor .* in user, process' $pool destroy finalize
 expect a_child_without_pools_is_silent '^1$' count ^Moor $pool fork
 expect a_child_with_pools_reports '^2$' count ^Moor $pool fork $pool
