@@ -23,6 +23,10 @@ include %D%/memory/Makefile.inc
 include %D%/rcache/Makefile.inc
 include %D%/mpool/Makefile.inc
 include %D%/memheap/Makefile.inc
+include %D%/faults/Makefile.inc
+include %D%/fuzz/Makefile.inc
+include %D%/model/Makefile.inc
+include %D%/stress/Makefile.inc
 
 test_scripts += %D%/tools/moor_info.sh %D%/contrib/install.sh
 if HAVE_URING
