@@ -198,7 +198,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!arena)
         map_arena();
     library_t library = load(data, size);
-    plan_t loader = {&library}, libc = {&library};
+    static const patched_t none[1];
+    plan_t loader = {&library, none}, libc = {&library, none};
     if (!survey_loader(&loader)) {
         require_sites_apart(&loader);
         require(has_site(&loader, library.code.start, library.code.end, SYS_mmap));
