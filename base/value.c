@@ -66,6 +66,8 @@ bool size_parse(span_t text, uint64_t *bytes)
     if (!take_whole(&text, &whole) &&
         !(text.length > 1 && text.start[0] == '.' && !whole && starts_with_digit(skip(text, 1))))
         return false;
+    if (name_is(text, ".000")) /* 4.000 may mean four thousand */
+        return false;
     long double fraction = take_fraction(&text);
     span_t suffix = span_trim(text);
     size_t unit = 0;
@@ -160,6 +162,16 @@ static bool parse(const moor_param_t *param, const char *text, value_t *value)
         return true;
     }
     return false;
+}
+
+bool value_is_same(const moor_param_t *param, const char *text, const char *other)
+{
+    value_t a, b;
+    if (!parse(param, text, &a) || !parse(param, other, &b))
+        return strcmp(text, other) == 0;
+    if (a.number || b.number) /* 0 is also the number of a keyword, and of any text */
+        return a.number == b.number;
+    return a.text.length == b.text.length && memcmp(a.text.start, b.text.start, a.text.length) == 0;
 }
 
 static const struct type {
