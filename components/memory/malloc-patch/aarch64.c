@@ -121,13 +121,19 @@ bool arch_has_unknown_call(const code_t *function)
 }
 
 /* It moves w0 to w8, and each of x1 to x7 down by one. The stub counts on nothing else being live. */
-bool arch_find_generic_site(uint8_t *function, site_t *site)
+bool arch_find_generic_site(const code_t *function, site_t *site)
 {
     static const uint32_t shape[] = {0x2a0003e8, 0xaa0103e0, 0xaa0203e1, 0xaa0303e2, 0xaa0403e3,
                                      0xaa0503e4, 0xaa0603e5, 0xaa0703e6, SVC};
-    uint8_t *start = memmem(function, sizeof shape + 16, shape, sizeof shape);
-    *site = (site_t){start ? start + sizeof shape - sizeof *shape : NULL, SITE_ANY_CALL};
-    return start != NULL;
+    const ptrdiff_t length = sizeof shape / sizeof *shape;
+    uint32_t *at = instruction_at(function->start);
+    for (int skipped = 0; skipped <= 4 && end_of(function) - at >= length; skipped++, at++) {
+        if (memcmp(at, shape, sizeof shape) == 0) {
+            *site = (site_t){(uint8_t *)(at + length - 1), SITE_ANY_CALL};
+            return true;
+        }
+    }
+    return false;
 }
 
 /* The shared routine's own `svc` can't move, since the handler of cancellation knows its address. */

@@ -54,7 +54,7 @@ extern const size_t arch_stub_size; /* the most bytes that a stub takes */
 size_t arch_find_sites(const code_t *code, site_t *sites, size_t room);
 
 /* Finds the site in libc's syscall(). */
-bool arch_find_generic_site(uint8_t *function, site_t *site);
+bool arch_find_generic_site(const code_t *function, site_t *site);
 
 /* Writes the code that does a site's instruction and goes on to the trampoline. */
 void arch_write_stub(uint8_t *stub, const site_t *site);

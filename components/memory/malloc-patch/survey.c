@@ -111,7 +111,7 @@ static bool cover_syscall(plan_t *plan, const code_t *function)
 {
     site_t site = {0};
     return has_site(plan, function, SITE_ANY_CALL) ||
-           (arch_find_generic_site(function->start, &site) && add_site(plan, &site));
+           (arch_find_generic_site(function, &site) && add_site(plan, &site));
 }
 
 static bool cover(plan_t *plan, const struct wrapper *wrapper)

@@ -120,10 +120,11 @@ static bool fits_one_store(const uint8_t *at)
 }
 
 /* In syscall() it is `mov 8(%rsp), %r9`. */
-bool arch_find_generic_site(uint8_t *function, site_t *site)
+bool arch_find_generic_site(const code_t *function, site_t *site)
 {
     static const uint8_t shape[] = {0x4c, 0x8b, 0x4c, 0x24, 0x08, 0x0f, 0x05};
-    *site = (site_t){memmem(function, 48, shape, sizeof shape), SITE_ANY_CALL};
+    size_t length = (size_t)(function->end - function->start);
+    *site = (site_t){memmem(function->start, length < 48 ? length : 48, shape, sizeof shape), SITE_ANY_CALL};
     return site->address && fits_one_store(site->address);
 }
 
