@@ -10,8 +10,10 @@ test_fuzz_libfuzz_la_LIBADD = $(fuzz_objects) $(libmoor_la_LIBADD)
 test_fuzz_libfuzz_la_DEPENDENCIES = $(fuzz_objects)
 EXTRA_DIST += %D%/seeds
 
-fuzz_targets = %D%/hints %D%/keys %D%/maps %D%/sizes %D%/stamps
+fuzz_targets = %D%/conf %D%/hints %D%/keys %D%/maps %D%/sizes %D%/stamps
 test_programs += $(fuzz_targets)
+test_fuzz_conf_CPPFLAGS = $(FUZZ_CPPFLAGS)
+test_fuzz_conf_LDADD = %D%/libfuzz.la
 test_fuzz_hints_CPPFLAGS = $(FUZZ_CPPFLAGS)
 test_fuzz_hints_LDADD = %D%/libfuzz.la
 test_fuzz_keys_CPPFLAGS = $(FUZZ_CPPFLAGS)

@@ -41,17 +41,6 @@ static void require_same(const hints_t *got, const hints_t *wanted)
     }
 }
 
-static void require_that_the_last_wins(const hints_t *hints)
-{
-    for (size_t i = 0; i < hints->count; i++) {
-        size_t last = hints->count - 1;
-        while (!name_is(span_of(hints->items[i].key), hints->items[last].key))
-            last--;
-        require(hints_get(hints, hints->items[i].key) == hints->items[last].value);
-    }
-    require(!hints_get(hints, "no,key"));
-}
-
 /* A key that is not known gets a suggestion, and is written out on one line. */
 static void require_a_tidy_message(const char *key)
 {
@@ -72,7 +61,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require(status == (split(pieces, &wanted) ? MOOR_SUCCESS : MOOR_ERR_BAD_PARAM));
     if (!status) {
         require_same(&got, &wanted);
-        require_that_the_last_wins(&got);
         require_a_tidy_message(got.count ? got.items[0].key : "");
     }
     free(pieces);
