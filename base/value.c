@@ -62,6 +62,8 @@ bool size_parse(span_t text, uint64_t *bytes)
         *bytes = UINT64_MAX;
         return true;
     }
+    if (text.length > 2 && name_starts_with(text.start, "0x") && memchr(text.start, '.', text.length))
+        return false; /* is 0x1.8 one and a half? */
     uint64_t whole = 0;
     if (!take_whole(&text, &whole) &&
         !(text.length > 1 && text.start[0] == '.' && !whole && starts_with_digit(skip(text, 1))))
