@@ -39,6 +39,7 @@ typedef struct stub {
 extern const stub_t patch_stub;
 
 const size_t arch_reach = (size_t)1 << 27;
+const size_t arch_site_size = sizeof(uint32_t);
 const size_t arch_stub_size = sizeof(stub_t);
 
 static uint32_t *instruction_at(void *address)

@@ -48,6 +48,7 @@ void patch_sync_cores(void);
 /* Each architecture has these. */
 
 extern const size_t arch_reach;     /* how far a site can jump */
+extern const size_t arch_site_size; /* the bytes that its jump replaces */
 extern const size_t arch_stub_size; /* the most bytes that a stub takes */
 
 /* Finds the sites of hooked numbers, and gives how many there are, which may be more than room. */

@@ -81,12 +81,13 @@ static bool has_site(const plan_t *plan, const code_t *code, long number)
     return false;
 }
 
-/* Aliases lead to the same site. */
+/* Aliases lead to the same site. Any other overlap means that one of the two has been misread. */
 static bool add_site(plan_t *plan, const site_t *site)
 {
-    for (size_t i = 0; i < plan->count; i++)
-        if (plan->sites[i].address == site->address)
-            return true;
+    for (const site_t *other = plan->sites; other < plan->sites + plan->count; other++)
+        if (other->address < site->address + arch_site_size &&
+            site->address < other->address + arch_site_size)
+            return other->address == site->address && other->number == site->number;
     if (plan->count == SITES_MAX)
         return false;
     plan->sites[plan->count++] = *site;

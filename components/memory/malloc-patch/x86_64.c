@@ -22,6 +22,7 @@ enum {
 };
 
 const size_t arch_reach = (size_t)1 << 31;
+const size_t arch_site_size = SITE_LENGTH;
 const size_t arch_stub_size = 48;
 
 void patch_trampoline(void);
