@@ -20,7 +20,7 @@ static bool consider(void *context, entry_t *entry, uint64_t state)
     hold_take(search->holder, entry);
     uint64_t now = entry_state(entry);
     if (!(now & ENTRY_READY) || now / ENTRY_GENERATION != state / ENTRY_GENERATION) {
-        rcache_put(entry);
+        rcache_put_last(entry, false); /* see rcache_finish_try() */
         return true;
     }
     search->found = entry;

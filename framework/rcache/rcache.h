@@ -198,13 +198,14 @@ rcache_try_hit(rcache_t *cache, uintptr_t start, size_t length, uint32_t flags, 
     return true;
 }
 
-/* Gives up the hold that rcache_try_hit() took on an entry which changed under it. */
+/* Gives up the hold that rcache_try_hit() took on an entry which changed under it. That needs the mutex: the
+ * entry may be recycled and become transient at any moment, with this as its last hold. */
 static inline void rcache_finish_try(void)
 {
     entry_t *entry = this_holder ? this_holder->overtaken : NULL;
     if (entry) {
         this_holder->overtaken = NULL;
-        rcache_put(entry);
+        rcache_put_last(entry, false);
     }
 }
 
