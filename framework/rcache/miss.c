@@ -161,20 +161,27 @@ static moor_status_t miss(rcache_t *cache, holder_t *holder, const rcache_reques
     return status;
 }
 
-/* What a hit owes the cache: to make its entry persistent if it asked so, and to unpin the dead. */
-static moor_status_t after_hit(rcache_t *cache, entry_t *entry, uint32_t flags, bool may_unpin)
+/* What a hit owes the cache: to make its entry persistent if it asked so, and to unpin the dead. An entry
+ * that dies first can't persist, so it is given up, and the caller must look again. */
+static moor_status_t after_hit(rcache_t *cache, entry_t **hit, uint32_t flags, bool may_unpin)
 {
+    entry_t *entry = *hit;
     bool promote = flags & ~entry_state(entry) & MOOR_REG_PERSIST;
     bool dead_wait = may_unpin && atomic_load_explicit(cache->gate, memory_order_relaxed) != GATE_OPEN;
     if (promote)
         cache_lock(cache);
     else if (!dead_wait || pthread_mutex_trylock(&cache->mutex) != 0)
         return MOOR_SUCCESS;
-    if (promote)
-        entry_change(entry, MOOR_REG_PERSIST, entry_state(entry) & ENTRY_DEAD ? 0 : ENTRY_TRANSIENT);
+    bool too_late = promote && (entry_state(entry) & ENTRY_DEAD);
+    if (promote && !too_late)
+        entry_change(entry, MOOR_REG_PERSIST, ENTRY_TRANSIENT);
     if (dead_wait)
         reclaim_dead(cache);
     cache_unlock(cache);
+    if (too_late) {
+        rcache_put(entry);
+        *hit = NULL;
+    }
     return rcache_is_inherited(cache) ? rcache_fail_inherited() : MOOR_SUCCESS;
 }
 
@@ -196,7 +203,7 @@ static moor_status_t serve(rcache_t *cache, const rcache_request_t *request, boo
     while (!status && !entry) {
         if (!(request->flags & MOOR_REG_CACHE_BYPASS) && !request->owned &&
             (entry = lookup(cache, holder, request)))
-            status = after_hit(cache, entry, request->flags, may_pin && may_call_device(cache));
+            status = after_hit(cache, &entry, request->flags, may_pin && may_call_device(cache));
         else
             status = may_pin ? miss(cache, holder, request, &entry) : fail_not_found(cache);
     }

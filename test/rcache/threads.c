@@ -296,6 +296,41 @@ static void a_fork_inside_pin_gives_the_child_forked(void **state)
     fake_destroy(pool, &fake);
 }
 
+typedef struct widener {
+    moor_mpool_t *pool;
+    char *pages;
+    atomic_bool done;
+} widener_t;
+
+static void *widen_and_flush(void *context)
+{
+    widener_t *widener = context;
+    while (!widener->done) {
+        touch(widener->pool, widener->pages, 2 * PAGE, 0);
+        moor_mpool_flush(widener->pool);
+    }
+    return NULL;
+}
+
+static void a_hit_never_makes_a_dying_entry_persistent(void **state)
+{
+    fake_t device = {0};
+    widener_t widener = {fake_pool_with_traits(&device, NULL, MOOR_TRAIT_NO_HOOKS), map_pages(2), false};
+    pthread_t thread;
+    pthread_create(&thread, NULL, widen_and_flush, &widener);
+    int lost = 0;
+    for (int round = 0; round < 100000; round++) {
+        touch(widener.pool, widener.pages, PAGE, 0);
+        touch(widener.pool, widener.pages, PAGE, MOOR_REG_PERSIST);
+        lost += !is_cached(widener.pool, widener.pages, PAGE, 0);
+        moor_mpool_release_memory(widener.pool, widener.pages, PAGE);
+    }
+    widener.done = true;
+    pthread_join(thread, NULL);
+    fake_destroy(widener.pool, &device);
+    assert_int_equal(lost, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -308,6 +343,7 @@ int main(void)
         TEST(only_the_owner_thread_calls_the_device),
         TEST(a_child_leaves_inherited_pools_alone_and_makes_its_own),
         TEST(a_fork_inside_pin_gives_the_child_forked),
+        TEST(a_hit_never_makes_a_dying_entry_persistent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
