@@ -1,1 +1,2 @@
-# The model tests.
+test_programs += %D%/properties
+EXTRA_DIST += %D%/cache.pml %D%/threads.pml %D%/verify
