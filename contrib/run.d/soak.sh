@@ -1,0 +1,42 @@
+# shellcheck shell=bash disable=SC2154 # jobs and root are contrib/run's
+# Stresses each hook component at once, with real pins: soak [MINUTES [CONFIGURATION...]].
+minutes=${1:-10}
+[[ $minutes =~ ^[0-9]+(\.[0-9]+)?$ ]] || die "soak takes a number of minutes, not '$minutes'"
+seconds=$(awk "BEGIN { printf \"%d\", $minutes * 60 }")
+configurations=("${@:2}")
+((${#configurations[@]})) || configurations=(malloc-patch preload userfaultfd coverage=all)
+for configuration in "${configurations[@]}"; do
+	test/stress/under "$configuration" env -u LD_PRELOAD true 2>&1 | grep 'no configuration' >&2 && exit 2
+done
+
+need libcmocka-dev
+build default
+quietly build/default/make.log make -C build/default -j "$jobs" test/stress/stress
+cd build/default || exit
+
+# Jobs in the background ignore an interrupt, so it is passed on.
+runs=()
+trap 'kill "${runs[@]}" 2>/dev/null; exit 130' INT TERM
+for configuration in "${configurations[@]}"; do
+	"$root/test/stress/under" "$configuration" test/stress/stress "$seconds" ${SEED:+"$SEED"} \
+		> >(tee "soak-$configuration.log" | sed -u "s/^/$(printf '%-13s' "$configuration")/") 2>&1 &
+	runs+=($!)
+done
+
+statuses=()
+for run in "${runs[@]}"; do
+	status=0
+	wait "$run" || status=$?
+	statuses+=("$status")
+done
+wait # for the last lines
+
+echo
+passed=true
+for i in "${!configurations[@]}"; do
+	log=soak-${configurations[i]}.log
+	printf '%-13s%s\n' "${configurations[i]}" \
+		"$(grep -aEm1 '^(PASSED|FAILED|SKIP)' "$log" || echo "FAILED with status ${statuses[i]}: see $PWD/$log")"
+	((statuses[i] == 0)) || passed=false
+done
+$passed
