@@ -45,7 +45,6 @@ static struct model {
 } model;
 
 #define check(condition) ((condition) ? (void)0 : give_up(#condition, __LINE__))
-#define FOR_EACH_PIN(pin) for (pin_t *pin = model.pins; pin < model.pins + model.pin_count; pin++)
 
 static _Noreturn void give_up(const char *condition, int line)
 {
@@ -105,9 +104,9 @@ static bool is_device_full(void)
 
 static pin_t *pin_of(const void *handle)
 {
-    FOR_EACH_PIN(pin)
-    if (pin->handle == handle)
-        return pin;
+    for (pin_t *pin = model.pins; pin < model.pins + model.pin_count; pin++)
+        if (pin->handle == handle)
+            return pin;
     give_up("the handle is of a live pin", __LINE__);
 }
 
@@ -116,8 +115,8 @@ static moor_status_t device_pin(void *context, void *base, size_t length, uint32
     check(pthread_equal(pthread_self(), model.owner));
     check(base == model.wanted.base && length == model.wanted.length);
     check(flags == (model.wanted.flags & (RIGHTS | MOOR_REG_RELAXED_ORDER)));
-    FOR_EACH_PIN(pin)
-    check(!has(MOOR_TRAIT_NO_OVERLAP) || !overlaps(pin->span, model.wanted));
+    for (pin_t *pin = model.pins; pin < model.pins + model.pin_count; pin++)
+        check(!has(MOOR_TRAIT_NO_OVERLAP) || !overlaps(pin->span, model.wanted));
     moor_status_t status = fake_ops.pin(context, base, length, flags, handle);
     if (status)
         return status;
@@ -174,8 +173,7 @@ static span_t random_span(void)
 static bool nothing_can_go(void)
 {
     bool any_idle = false, any_stuck = false;
-    FOR_EACH_PIN(pin)
-    {
+    for (pin_t *pin = model.pins; pin < model.pins + model.pin_count; pin++) {
         any_idle |= !must_stay(pin);
         any_stuck |= pin->stuck;
     }
@@ -194,8 +192,8 @@ static void note_new_pin(pin_t *pin, bool cached)
     model.info.uncached += !cached;
     model.info.cached_count += cached;
     model.info.cached_bytes += cached ? pin->span.length : 0;
-    FOR_EACH_PIN(old)
-    old->dead |= old != pin && !pin->transient && !old->persistent && serves(pin->span, old->span);
+    for (pin_t *old = model.pins; old < model.pins + model.pin_count; old++)
+        old->dead |= old != pin && !pin->transient && !old->persistent && serves(pin->span, old->span);
 }
 
 static void note_hold(moor_reg_t *reg, span_t request, bool hit)
@@ -220,8 +218,7 @@ static void take(bool may_pin)
     request.flags |=
         asked.flags & (MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC) ? MOOR_ACCESS_LOCAL_WRITE : 0;
     bool bypass = request.flags & MOOR_REG_CACHE_BYPASS, hit = false, blocked = false;
-    FOR_EACH_PIN(pin)
-    {
+    for (pin_t *pin = model.pins; pin < model.pins + model.pin_count; pin++) {
         hit |= !bypass && !pin->dead && serves(pin->span, request);
         blocked |= has(MOOR_TRAIT_NO_OVERLAP) && must_stay(pin) && overlaps(pin->span, request);
         pin->due = may_pin && pin->dead && !pin->holds && !pin->stuck;
@@ -275,8 +272,7 @@ static void give_back(bool deregister, bool elsewhere)
 static void release_pages(void)
 {
     span_t span = random_span(), pages = whole_pages(span);
-    FOR_EACH_PIN(pin)
-    {
+    for (pin_t *pin = model.pins; pin < model.pins + model.pin_count; pin++) {
         if (overlaps(pin->span, pages)) {
             model.info.invalidations += !pin->dead;
             pin->dead = pin->stale = true;
@@ -291,8 +287,8 @@ static void release_pages(void)
 static void flush(void)
 {
     uint64_t failures = model.info.unpin_failures;
-    FOR_EACH_PIN(pin)
-    pin->due = !must_stay(pin);
+    for (pin_t *pin = model.pins; pin < model.pins + model.pin_count; pin++)
+        pin->due = !must_stay(pin);
     model.flushing = true;
     moor_status_t status = moor_mpool_flush(model.pool);
     model.flushing = false;
@@ -301,8 +297,8 @@ static void flush(void)
 
 static void compare(void)
 {
-    FOR_EACH_PIN(pin)
-    check(!pin->due);
+    for (pin_t *pin = model.pins; pin < model.pins + model.pin_count; pin++)
+        check(!pin->due);
     for (size_t i = 0; i < model.hold_count; i++)
         check(moor_reg_is_valid(model.holds[i]) == !pin_of(moor_reg_handle(model.holds[i]))->stale);
     if (!has(MOOR_TRAIT_NO_HOOKS))
