@@ -113,8 +113,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     span_t content = {(const char *)data, size};
     char *meaning = transcribe(content);
-    if (is_plain_ascii(content))
-        require_same_in(&formats[size % COUNT_OF(formats)], content, meaning);
+    for (size_t i = 0; i < COUNT_OF(formats) && is_plain_ascii(content); i++)
+        require_same_in(&formats[i], content, meaning);
     free(meaning);
     return 0;
 }
