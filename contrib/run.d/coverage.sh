@@ -45,7 +45,7 @@ check coverage || status=$?
 
 find "$folder" -name '*.gcda' -empty -delete
 # A process that ends in the middle of a function can leave a branch with a negative count.
-quietly "$folder/gcovr.log" gcovr -j "$jobs" --gcov-ignore-parse-errors --root . --filter '(base|framework|components)/' \
+quietly "$folder/gcovr.log" gcovr --gcov-ignore-parse-errors --root . --filter '(base|framework|components)/' \
 	--csv "$folder/lines.csv" --txt "$folder/missed.txt" "$folder"/{base,framework,components}
 echo "Most lines missed (build/coverage/missed.txt lists them all):"
 awk -v floor=90 -f contrib/run.d/coverage/summary.awk "$folder/lines.csv"
