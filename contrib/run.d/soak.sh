@@ -6,7 +6,7 @@ seconds=$(awk "BEGIN { printf \"%d\", $minutes * 60 }")
 configurations=("${@:2}")
 ((${#configurations[@]})) || configurations=(malloc-patch preload userfaultfd coverage=all)
 for configuration in "${configurations[@]}"; do
-	test/stress/under "$configuration" env -u LD_PRELOAD true 2>&1 | grep 'no configuration' >&2 && exit 2
+	[[ $configuration == preload ]] || test/stress/under "$configuration" true # preload's library is not built yet
 done
 
 need libcmocka-dev
@@ -18,9 +18,11 @@ cd build/default || exit
 runs=()
 trap 'kill "${runs[@]}" 2>/dev/null; exit 130' INT TERM
 for configuration in "${configurations[@]}"; do
-	"$root/test/stress/under" "$configuration" test/stress/stress "$seconds" ${SEED:+"$SEED"} \
-		> >(tee "soak-$configuration.log" | sed -u "s/^/$(printf '%-13s' "$configuration")/") 2>&1 &
+	log=soak-$configuration.log
+	: >"$log"
+	"$root/test/stress/under" "$configuration" test/stress/stress "$seconds" ${SEED:+"$SEED"} >>"$log" 2>&1 &
 	runs+=($!)
+	tail -n +1 -f --pid=$! "$log" | sed -u "/^PASSED/d; s/^/$(printf '%-13s' "$configuration")/" &
 done
 
 statuses=()

@@ -39,7 +39,7 @@ void give_up(const char *format, ...)
 
 static _Noreturn void skip_run(const char *reason)
 {
-    printf("SKIP: stress: %s\n", reason);
+    printf("SKIP: %s\n", reason);
     _exit(SKIPPED);
 }
 

@@ -2,24 +2,10 @@
 # A short stress run under each hook component, and one that shows that the oracle sees a stale byte.
 # shellcheck source=test/support/tap.sh
 source "${srcdir:?}/test/support/tap.sh"
+# shellcheck source=test/stress/library.sh
+source "$srcdir/test/stress/library.sh"
 
-# stress CONFIGURATION STATUS NAME PATTERN
-stress() {
-	local status=0
-	"$srcdir/test/stress/under" "$1" test/stress/stress 2 1 >"$scratch/run" 2>&1 || status=$?
-	if ((status == 77)); then
-		sed -n "s/^SKIP: stress/& under $1/p" "$scratch/run"
-	else
-		expect_status "$2" "$3" "$4" replay "$status"
-	fi
-}
-
-replay() {
-	cat "$scratch/run"
-	return "$1"
-}
-
-for configuration in malloc-patch preload userfaultfd coverage=all; do
-	stress "$configuration" 0 "no stale byte, hang or leak under $configuration" '^PASSED'
+for configuration in "${configurations[@]}"; do
+	attempt 0 "no_stale_byte_hang_or_leak_under_$configuration" '^PASSED' "$under" "$configuration" "$here/stress" 2 1
 done
-stress broken 1 "hooks that no one calls give stale bytes" '^FAILED.*stale bytes'
+attempt 1 hooks_that_no_one_calls_give_stale_bytes '^FAILED.*stale bytes' "$under" broken "$here/stress" 2 1 || true
