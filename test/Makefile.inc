@@ -12,6 +12,9 @@ test_scripts =
 guest_tests =
 EXTRA_DIST += $(test_scripts) %D%/support/tap.sh
 
+# Installing moves each plugin aside while libtool links it anew, so that test waits for the others.
+%D%/contrib/install.log: $(TEST_LOGS:test/contrib/install.log=)
+
 if HAVE_CMOCKA
 check_LTLIBRARIES += %D%/support/libsupport.la
 test_support_libsupport_la_SOURCES = %D%/support/fake.c %D%/support/placed.c %D%/support/ring.h %D%/support/support.c %D%/support/support.h

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # root is contrib/run's
 # Times Moor beside UCX and Open MPI, at scale, and with real I/O.
-need libucx-dev libopenmpi-dev
+need libucx-dev libopenmpi-dev openmpi-bin
 build default
 bench=build/default/test/bench
 results=$root/build/bench
@@ -41,5 +41,7 @@ for program in scale io alloc heap; do
 	echo
 	"$bench/$program" "$results"
 done
+echo
+test/bench/info build/default
 echo
 echo "The table is in build/bench/table.tsv, and its chart in build/bench/performance.svg."

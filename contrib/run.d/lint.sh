@@ -1,6 +1,6 @@
-# shellcheck shell=bash disable=SC2154 # jobs is contrib/run's
+# shellcheck shell=bash disable=SC2154 # root and jobs are contrib/run's
 # Checks format, clang-tidy and shellcheck, and builds with warnings as errors under gcc and clang.
-need git clang clang-format clang-tidy shellcheck bear libcmocka-dev libucx-dev libopenmpi-dev libfabric-dev
+need git clang clang-format clang-tidy shellcheck libcmocka-dev libucx-dev libopenmpi-dev libfabric-dev
 
 files() {
 	git ls-files --cached --others --exclude-standard "$@"
@@ -15,10 +15,17 @@ echo "gcc"
 configure_in lint-gcc --enable-werror CC=gcc >/dev/null
 quietly build/lint-gcc/make.log make -C build/lint-gcc -j "$jobs" check TESTS=
 echo "clang"
+commands=$root/build/lint-clang/commands
 configure_in lint-clang --enable-werror CC=clang CFLAGS=-O0 >/dev/null
-quietly build/lint-clang/make.log bear --append --output build/lint-clang/compile_commands.json -- \
-	make -C build/lint-clang -j "$jobs" check TESTS=
+quietly build/lint-clang/make.log make -C build/lint-clang -j "$jobs" check TESTS= \
+	CC="clang -Qunused-arguments" CPPFLAGS="-gen-cdb-fragment-path $commands"
 
+# Each file is checked once, as it was last compiled. One that this build leaves out borrows a neighbour's flags.
 echo "clang-tidy"
-files '*.c' | grep -v aarch64 |
+find "$commands" -name '*.json' -printf '%T@ %p\n' | sort -rn | cut -d ' ' -f 2- | xargs -d '\n' cat |
+	awk -F '"' 'BEGIN { print "[" } !seen[$8]++ { sub(/,$/, ""); print comma $0; comma = "," } END { print "]" }' \
+		>build/lint-clang/compile_commands.json
+left_out='malloc-patch/aarch64|os_aarch64'
+[[ -f build/lint-clang/plugins/mca_mpool_cuda.la ]] || left_out+='|cuda'
+files '*.c' | grep -Ev "$left_out" |
 	quietly build/lint-clang/tidy.log xargs -P "$jobs" -n 8 clang-tidy --quiet -p build/lint-clang
