@@ -230,13 +230,19 @@ static moor_status_t read_params(plugin_t *plugin)
 
 bool plugin_load(plugin_t *plugin)
 {
-    if (plugin->loaded || plugin->state == MOOR_COMPONENT_FAILED)
+    if (plugin->loaded || (plugin->state == MOOR_COMPONENT_FAILED && !plugin->may_retry))
         return plugin->loaded;
     lt_dlhandle handle = NULL;
-    if (open_file(plugin->path, &handle) || read_descriptor(plugin, handle) || read_params(plugin)) {
+    moor_status_t status = open_file(plugin->path, &handle);
+    if (!status && !(status = read_descriptor(plugin, handle)))
+        status = read_params(plugin);
+    plugin->may_retry = status && status != MOOR_ERR_MISMATCH; /* dlopen does not say if it lacked memory */
+    if (status) {
         mark_failed(plugin);
         return false;
     }
+    if (plugin->state == MOOR_COMPONENT_FAILED)
+        plugin_set_state(plugin, MOOR_COMPONENT_AVAILABLE, "");
     moor_log(MOOR_LOG_DEBUG, "loaded %s", plugin->path);
     return plugin->loaded = true;
 }

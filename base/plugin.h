@@ -15,6 +15,7 @@ typedef struct plugin {
     int priority;
     moor_component_state_t state;
     char reason[400];
+    bool may_retry; /* what it failed or declined for may pass, as a lack of memory does */
 } plugin_t;
 
 /* Lists the plugins in path, separated by colons, and then the installed ones. It runs none of their code. */
@@ -25,7 +26,7 @@ plugin_t *plugins_first(void);
 /* The plugin of that name that has not failed; else one that has; else NULL. */
 plugin_t *plugin_named(const char *framework, span_t name);
 
-/* Loads a plugin once. After a failure, its state and reason say so. */
+/* Loads a plugin once. After a failure, its state and reason say so, and a later call may try again. */
 bool plugin_load(plugin_t *plugin);
 
 void plugin_set_state(plugin_t *plugin, moor_component_state_t state, const char *reason);

@@ -44,8 +44,8 @@ moor_status_t select_check(const framework_t *framework, const char *selection)
     if (item.start[0] == '^' || name_is(item, "none"))
         return MOOR_SUCCESS;
     while (list_next(&selection, ',', &item)) {
-        const plugin_t *plugin = plugin_named(name_of(framework), item);
-        if (!plugin || plugin->state == MOOR_COMPONENT_FAILED)
+        plugin_t *plugin = plugin_named(name_of(framework), item);
+        if (!plugin || (plugin->state == MOOR_COMPONENT_FAILED && !plugin_load(plugin)))
             return fail_missing(framework, item);
     }
     return MOOR_SUCCESS;
@@ -70,7 +70,7 @@ static bool allows(const char *selection, const plugin_t *plugin)
 
 bool select_admit(const framework_t *framework, plugin_t *plugin)
 {
-    if (!belongs_to(plugin, framework) || plugin->state == MOOR_COMPONENT_FAILED)
+    if (!belongs_to(plugin, framework) || (plugin->state == MOOR_COMPONENT_FAILED && !plugin->may_retry))
         return false;
     if (!allows(selection_of(framework), plugin)) {
         char reason[sizeof plugin->reason];
