@@ -151,10 +151,11 @@ moor_status_t select_query_default(const framework_t *framework, plugin_t *plugi
     moor_status_t status = config_create(&framework->base, &plugin->params, NULL, &config);
     if (status) {
         select_decline(plugin);
-        return status;
+    } else {
+        status = select_query(plugin, config);
+        config_free(config);
     }
-    status = select_query(plugin, config);
-    config_free(config);
+    plugin->may_retry = status == MOOR_ERR_OUT_OF_RESOURCE;
     return status;
 }
 

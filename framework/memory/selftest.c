@@ -133,7 +133,8 @@ static moor_status_t release_and_listen(const moor_memory_ops_t *ops, const stru
     moor_status_t status = subscribers_add(hear, trial, MOOR_REPORT_SUBSCRIBERS);
     if (status)
         return status;
-    bool watched = ops->watch && ops->watch(trial->page, trial->size) == MOOR_SUCCESS;
+    status = ops->watch ? ops->watch(trial->page, trial->size) : MOOR_ERR_NOT_SUPPORTED;
+    bool watched = status == MOOR_SUCCESS;
     bool released = probe->release(trial);
     if (ops->sync)
         ops->sync(MOOR_REPORT_SUBSCRIBERS);
@@ -146,7 +147,7 @@ static moor_status_t release_and_listen(const moor_memory_ops_t *ops, const stru
         *missed |= probe->proves;
     if (!atomic_load(&trial->heard_before))
         *missed |= probe->proves & MOOR_MEMORY_BEFORE;
-    return MOOR_SUCCESS;
+    return status == MOOR_ERR_OUT_OF_RESOURCE ? status : MOOR_SUCCESS;
 }
 
 static moor_status_t run_probe(const moor_memory_ops_t *ops, const struct probe *probe, uint32_t *missed)

@@ -50,7 +50,7 @@ static struct hook {
 static atomic_uint hook_count;
 static _Atomic coverage_t coverage;
 static atomic_bool hears_late;
-static char why_unvouched[COUNT_OF(demands)][ERROR_TEXT_MAX];
+static char why_unvouched[COUNT_OF(demands)][ERROR_TEXT_MAX]; /* written before its coverage is reached */
 static bool started;
 
 static void append_names(char *buffer, size_t size, uint32_t support)
@@ -113,12 +113,13 @@ static void try_to_stack(plugin_t *plugin, coverage_t wanted)
     struct hook *hook = &hooks[atomic_load(&hook_count)];
     *hook = (struct hook){.plugin = plugin};
     sized_read(&hook->ops, sizeof hook->ops, ops, ops->size);
-    if (start_hook(hook)) {
+    moor_status_t status = start_hook(hook);
+    if (status) {
         select_decline(plugin);
     } else if (!(hook->support & unmet(wanted))) {
         hook->ops.stop();
         plugin_set_state(plugin, MOOR_COMPONENT_AVAILABLE, "it sees nothing more that is needed");
-    } else if (prove(hook)) {
+    } else if ((status = prove(hook))) {
         select_decline(plugin);
         hook->ops.stop();
     } else {
@@ -128,6 +129,7 @@ static void try_to_stack(plugin_t *plugin, coverage_t wanted)
             atomic_store(&hears_late, true);
         atomic_fetch_add(&hook_count, 1); /* publishes the hook to readers without the lock */
     }
+    plugin->may_retry = status == MOOR_ERR_OUT_OF_RESOURCE;
 }
 
 static bool is_untried(const plugin_t *plugin)
@@ -145,19 +147,26 @@ void memory_survey(const framework_t *framework)
                              started ? "the coverage is met without it" : "no hook has been needed yet");
 }
 
+static bool has_voucher(coverage_t wanted)
+{
+    for (unsigned i = 0; i < atomic_load(&hook_count); i++)
+        if (may_vouch(&hooks[i], wanted))
+            return true;
+    return false;
+}
+
 /* Words the verdict on a finished stack, and warns of what it misses. */
-static void judge(coverage_t wanted)
+static void judge(coverage_t wanted, bool is_retry)
 {
     char *why = why_unvouched[wanted], missed[128] = "", components[ERROR_TEXT_MAX];
-    why[0] = '\0';
     append_names(missed, sizeof missed, unmet(wanted));
-    for (unsigned i = 0; i < atomic_load(&hook_count); i++) {
-        if (!may_vouch(&hooks[i], wanted))
-            continue;
-        if (missed[0])
-            moor_log(MOOR_LOG_WARNING, "the hooks that run here miss some releases made by:%s", missed);
+    if (has_voucher(wanted) && missed[0])
+        moor_log(MOOR_LOG_WARNING, "the hooks that run here miss some releases made by:%s", missed);
+    if (is_retry) /* others may be reading the words */
         return;
-    }
+    why[0] = '\0';
+    if (has_voucher(wanted))
+        return;
     select_explain(&memory_framework, components, sizeof components);
     if (atomic_load(&hook_count))
         text_append(why, ERROR_TEXT_MAX, "the release hooks miss:%s; %s", missed, components);
@@ -174,15 +183,23 @@ moor_status_t memory_start(coverage_t wanted)
     if (moor_config_number(config, "coverage") > wanted)
         wanted = (coverage_t)moor_config_number(config, "coverage");
     config_free(config);
-    if (started && wanted <= atomic_load(&coverage))
+
+    /* A moment without memory must not leave the process without hooks for good. */
+    bool is_retry = started && wanted <= atomic_load(&coverage);
+    if (is_retry && atomic_load(&hook_count))
         return MOOR_SUCCESS;
+    if (is_retry)
+        wanted = atomic_load(&coverage);
 
     ranking_t ranking;
     select_rank(&memory_framework, &ranking);
     for (size_t i = 0; i < ranking.count && unmet(wanted) && atomic_load(&hook_count) < HOOKS_MAX; i++)
-        if (is_untried(ranking.plugins[i]) && !select_query_default(&memory_framework, ranking.plugins[i]))
+        if ((is_untried(ranking.plugins[i]) || ranking.plugins[i]->may_retry) &&
+            !select_query_default(&memory_framework, ranking.plugins[i]))
             try_to_stack(ranking.plugins[i], wanted);
-    judge(wanted);
+    judge(wanted, is_retry);
+    if (is_retry)
+        return MOOR_SUCCESS;
 
     /* A miss links its entry and then reads the coverage, so it either sees this store or dies in this
      * report. */
@@ -229,8 +246,8 @@ void memory_describe(char *buffer, size_t size)
 
 const char *memory_why_unvouched(void)
 {
-    const char *why = why_unvouched[atomic_load(&coverage)];
-    return why[0] ? why : NULL;
+    coverage_t wanted = atomic_load(&coverage);
+    return why_unvouched[wanted][0] && !has_voucher(wanted) ? why_unvouched[wanted] : NULL;
 }
 
 moor_status_t memory_watch(uintptr_t start, size_t length, uint8_t *watchers)

@@ -10,8 +10,9 @@ const char *pool_why_not_caching(const moor_mpool_t *pool)
         return "mpool_base_cache is off";
     if (!pool->cache.max_count || !pool->cache.max_bytes)
         return "its limit, mpool_base_max_count or mpool_base_max_bytes, is 0";
-    if (!pool_has(pool, MOOR_TRAIT_NO_HOOKS) && memory_why_unvouched())
-        return memory_why_unvouched();
+    const char *why = pool_has(pool, MOOR_TRAIT_NO_HOOKS) ? NULL : memory_why_unvouched();
+    if (why)
+        return why;
     if (pool_has(pool, MOOR_TRAIT_NO_IDLE))
         return pool->plugin && param_has(&pool->plugin->params, "cache_host")
                    ? "idle pins of this kind would get in the program's way; the hint cache_host=1 keeps them"

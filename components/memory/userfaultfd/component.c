@@ -195,7 +195,8 @@ static moor_status_t prepare_for_forks(void)
     }
     if (page >= 0)
         CALL(SYS_munmap, page, size);
-    return moor_fail(MOOR_ERR_NOT_SUPPORTED, "it can't prepare for fork: %s", strerror((int)-result));
+    return moor_fail(result == -ENOMEM ? MOOR_ERR_OUT_OF_RESOURCE : MOOR_ERR_NOT_SUPPORTED,
+                     "it can't prepare for fork: %s", strerror((int)-result));
 }
 
 static void stop(void)
