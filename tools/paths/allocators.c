@@ -18,6 +18,15 @@ enum {
     OVER_ONE_HEAP = 300, /* a thread arena grows by heaps of 64 MiB */
 };
 
+/* A sanitizer ends a trial that looks at freed memory, and ThreadSanitizer one that starts a thread. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): their names
+extern void __asan_init(void) __attribute__((weak)), __tsan_init(void) __attribute__((weak));
+
+static bool may_use_malloc(void)
+{
+    return !__asan_init && !__tsan_init;
+}
+
 static void *volatile blocks[OVER_ONE_HEAP];
 static size_t block_count;
 
@@ -37,14 +46,14 @@ static void *allocate_small(void *context)
 static bool in_heap(scene_t *scene)
 {
     block_count = FEW;
-    return allocate_small(scene);
+    return may_use_malloc() && allocate_small(scene);
 }
 
 static bool in_arena(scene_t *scene, size_t count)
 {
     void *word = NULL;
     block_count = count;
-    return pthread_create(&scene->thread, NULL, allocate_small, scene) == 0 &&
+    return may_use_malloc() && pthread_create(&scene->thread, NULL, allocate_small, scene) == 0 &&
            pthread_join(scene->thread, &word) == 0 && word;
 }
 
@@ -82,7 +91,7 @@ static bool take_large(scene_t *scene, void *block)
 static bool mapped_chunk(scene_t *scene)
 {
     mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD);
-    return take_large(scene, malloc(LARGE));
+    return may_use_malloc() && take_large(scene, malloc(LARGE));
 }
 
 static bool free_chunk(scene_t *scene)
@@ -128,7 +137,7 @@ static bool on_stack(scene_t *scene, size_t stack_size, size_t depth)
 {
     pthread_attr_t attributes;
     scene->length = depth;
-    if (pthread_barrier_init(&scene->turn, NULL, 2) || pthread_attr_init(&attributes) ||
+    if (__tsan_init || pthread_barrier_init(&scene->turn, NULL, 2) || pthread_attr_init(&attributes) ||
         pthread_attr_setstacksize(&attributes, stack_size) ||
         pthread_create(&scene->thread, &attributes, lend_stack, scene))
         return false;
