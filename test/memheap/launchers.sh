@@ -17,8 +17,10 @@ four_ranks() {
 }
 
 if command -v mpirun >/dev/null && [[ -x ${halo}_mpi && -f plugins/mca_modex_pmix.la ]]; then
-	expect four_ranks_join_through_pmix '^4$' four_ranks "$halo"
-	expect four_ranks_use_mpi_allgather '^4$' four_ranks "${halo}_mpi"
+	# Only the slow unwinder sees through PMIx to the calls that the suppressions name.
+	ASAN_OPTIONS=${ASAN_OPTIONS:-}:fast_unwind_on_malloc=0 expect four_ranks_join_through_pmix '^4$' four_ranks "$halo"
+	# Open MPI leaks thousands of blocks, many from plugins that it has unloaded, which no suppression can name.
+	ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 expect four_ranks_use_mpi_allgather '^4$' four_ranks "${halo}_mpi"
 else
 	echo "SKIP: four_ranks: it needs Open MPI and PMIx"
 fi

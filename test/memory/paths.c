@@ -31,6 +31,10 @@ static const witness_t *const witness;
 #define UNSEEABLE "|raw MADV_GUARD_INSTALL|raw SHM_REMAP|"
 #define CUT_ELSEWHERE "|open with O_TRUNC|ftruncate by another process|"
 #define OTHER_ALLOCATORS "|jemalloc's purge|mimalloc's purge|tcmalloc's purge|"
+#define GLIBCS_HEAP                                                                              \
+    "|free of a mapped chunk|realloc that remaps|free that trims the heap|malloc_trim|a thread " \
+    "arena that shrinks|a thread arena's heap deleted|"
+#define STACKS "|a thread's stack, kept at exit|a thread's stack, unmapped|"
 #define NEWER_KERNELS                                                                                       \
     "|MREMAP_DONTUNMAP|MADV_DONTNEED_LOCKED|MADV_GUARD_INSTALL|raw MADV_GUARD_INSTALL|process_madvise|raw " \
     "madvise through io_uring|"
@@ -59,7 +63,9 @@ typedef struct expectation {
 static bool is_expected(const expectation_t *expected, const path_t *path, verdict_t verdict)
 {
     if (verdict == VERDICT_UNAVAILABLE)
-        return is_listed(OTHER_ALLOCATORS NEWER_KERNELS, path);
+        return is_listed(OTHER_ALLOCATORS NEWER_KERNELS, path) ||
+               (foreign_runtime() && is_listed(GLIBCS_HEAP, path)) ||
+               (is_under_thread_sanitizer() && is_listed(STACKS, path));
     if (expected->files_uncached && has_file(path))
         return verdict == VERDICT_UNCACHED;
     if (is_listed(expected->missed, path))
@@ -72,6 +78,8 @@ static void try_every_path(expectation_t expected)
 {
     size_t wrong = 0, counts[VERDICT_BROKEN + 1] = {0}, compared = 0;
     const path_t *path;
+    if (is_under_thread_sanitizer()) /* ends the hook's threads, so that each trial may start its own */
+        require(moor_finalize() == MOOR_SUCCESS && moor_init() == MOOR_SUCCESS);
     for (size_t i = 0; (path = path_at(i)); i++) {
         outcome_t outcome = path_try(path, witness);
         counts[outcome.verdict]++;
@@ -116,9 +124,7 @@ static void the_two_together_miss_only_the_unseeable(void **state)
 static void preload_does_not_cache_what_it_would_miss_in_libc(void **state)
 {
     need_hooks("preload", "libc", MOOR_MEMORY_BEFORE);
-    try_every_path((expectation_t){RAW_CALLS UNSEEABLE CUT_ELSEWHERE,
-                                   "|dlclose|a thread's stack, kept at exit|a thread's stack, unmapped|",
-                                   false});
+    try_every_path((expectation_t){RAW_CALLS UNSEEABLE CUT_ELSEWHERE, "|dlclose|" STACKS, false});
 }
 
 static void preload_with_userfaultfd_misses_only_the_unseeable(void **state)

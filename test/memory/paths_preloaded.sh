@@ -1,3 +1,5 @@
-#!/bin/sh
+#!/bin/bash
 # Every way of releasing memory, under the preload component.
-LD_PRELOAD=$PWD/.libs/libmoor-preload.so exec test/memory/paths preloaded
+# shellcheck source=test/memory/preload/library.sh
+source "${srcdir:?}/test/memory/preload/library.sh"
+with "$library" env -u MOOR_MCA_memory test/memory/paths preloaded

@@ -98,8 +98,8 @@ static void a_callback_may_release_memory(void **state)
 {
     ear_t inner = {0}, outer = {.then = unmap_other};
     listen_to_new_page(&inner);
-    listen_to_new_page(&outer);
     outer.other = inner.page;
+    listen_to_new_page(&outer);
     munmap(outer.page, PAGE);
     moor_memory_sync();
     moor_memory_sync();

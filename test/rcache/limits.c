@@ -134,6 +134,7 @@ static void many_entries_all_stay_found(void **state)
     assert_int_equal(fake.pins, ENTRIES);
     munmap(pages, ENTRIES * PAGE * 3);
     assert_false(is_cached(pool, pages, PAGE, 0));
+    moor_memory_sync(); /* a hook that hears afterwards may be only part of the way through them */
     assert_int_equal(info_of(pool).invalidations, ENTRIES);
     fake_destroy(pool, &fake);
 }

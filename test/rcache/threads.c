@@ -244,7 +244,7 @@ static void live_as_child(void *held)
 
     open_pool(NULL, 0);
     touch(pool, shared_pages, PAGE, 0);
-    require(is_cached(pool, shared_pages, PAGE, 0));
+    require(is_cached(pool, shared_pages, PAGE, 0) == !is_under_thread_sanitizer());
     munmap(shared_pages, PAGE);
     require(!is_cached(pool, shared_pages, PAGE, 0));
     require(moor_mpool_destroy(pool) == MOOR_SUCCESS && moor_finalize() == MOOR_SUCCESS);

@@ -66,6 +66,22 @@ void check_status(moor_status_t got, moor_status_t wanted, const char *words, co
         check_contains(moor_last_error(), words, file, line);
 }
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the sanitizers' names
+extern void __asan_init(void) __attribute__((weak)), __tsan_init(void) __attribute__((weak));
+
+const char *foreign_runtime(void)
+{
+    const char *preloads = getenv("LD_PRELOAD");
+    if (preloads && strstr(preloads, "/vgpreload_core-"))
+        return "valgrind";
+    return __asan_init ? "AddressSanitizer" : __tsan_init ? "ThreadSanitizer" : NULL;
+}
+
+bool is_under_thread_sanitizer(void)
+{
+    return __tsan_init != NULL;
+}
+
 int run_in_child(void (*body)(void *context), void *context)
 {
     fflush(NULL);

@@ -61,6 +61,12 @@ void check_contains(const char *text, const char *words, const char *file, int l
                             #condition, moor_last_error()),                                       \
                     abort()))
 
+/* Names the sanitizer or valgrind, if one has taken malloc from libc; else NULL. */
+const char *foreign_runtime(void);
+
+/* It lets no thread start in the child of a process that had several. */
+bool is_under_thread_sanitizer(void);
+
 /* Runs body in a fork child, and gives its exit status, or 128 and its signal. It kills one that hangs. */
 int run_in_child(void (*body)(void *context), void *context);
 

@@ -24,6 +24,11 @@ expect_status() {
 	fi
 }
 
+# built_with LETTERS: Moor has the address (a) or the thread (t) sanitizer in it.
+built_with() {
+	grep -aq "__[$1]san_init" .libs/libmoor.so
+}
+
 # skip_all REASON
 skip_all() {
 	echo "SKIP: $(basename "$0"): $1"

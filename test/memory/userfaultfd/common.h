@@ -28,10 +28,9 @@ static inline bool start_alone(void)
     } while (0)
 
 /* ThreadSanitizer has a thread of its own, lets a fork child start none, and can't see through the kernel. */
-extern void __tsan_init(void) __attribute__((weak));
 #define need_no_thread_sanitizer()                              \
     do {                                                        \
-        if (__tsan_init)                                        \
+        if (is_under_thread_sanitizer())                        \
             skip_because("it can't run under ThreadSanitizer"); \
     } while (0)
 
