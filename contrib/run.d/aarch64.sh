@@ -13,6 +13,7 @@ not_emulated() {
 		preload_does_not_cache_what_it_would_miss_in_libc $paths_reason
 		it_refuses_the_stack_of_a_thread_that_a_fork_handler_started qemu-user aborts when such a child starts a thread
 		test/contrib/install.sh it runs programs that it builds, which takes binfmt_misc
+		test/faults/calls its two thousand processes take too long under qemu-user
 		test/memory/preload/programs.sh it runs this machine's own programs
 	END
 	(($1 == 4096)) || cat <<-END

@@ -3,7 +3,7 @@
 #
 # The flags are part of CC, so that the programs which tests compile have them too.
 need libcmocka-dev binutils libopenmpi-dev openmpi-bin
-declare -A checks=([asan]=address,undefined [tsan]=thread)
+declare -A checks=([asan]='address,undefined' [tsan]=thread)
 (($#)) || set -- asan tsan
 
 # A report must end its process there and then, since many of the tests' children leave by _exit.

@@ -292,6 +292,10 @@ int main(int argc, char **argv)
     struct CMUnitTest tests[COUNT_OF(rows)];
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         tests[i] = (struct CMUnitTest){rows[i].name, sweep_row, .initial_state = (void *)&rows[i]};
+    if (is_under_thread_sanitizer()) {
+        puts("SKIP: calls: it has no threads for ThreadSanitizer to check, and forks too often for it");
+        return 77;
+    }
     setvbuf(stdout, NULL, _IOLBF, 0);
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
