@@ -64,6 +64,7 @@ static void an_attempt_to_beat_the_override_file_warns_once(void **state)
     assert_one_line(warnings_of_restart(),
                     COUNT " (from the environment) is ignored: the administrator has "
                           "fixed it at '16' in " MOOR_SYSCONFDIR "/" OVERRIDE_FILE ":1");
+    moor_memory_support_level(); /* hooks may have a warning of their own */
     capture_begin();
     size_t first = count_with("max_count=5"), second = count_with("max_count=6");
     assert_one_line(capture_end(), "(from the hints) is ignored");

@@ -3,7 +3,7 @@
 
 #define WRITE MOOR_ACCESS_REMOTE_WRITE
 
-static fake_t fake = {.reads_memory = true};
+static fake_t fake;
 static const char *hints; /* of the story's pool or heap; a pool without a component's name is the fake */
 
 /* The stories of init and of hooks have the points in these. */
@@ -102,7 +102,7 @@ static moor_reg_t *hold(moor_mpool_t *pool, char *page, size_t length, uint32_t 
 {
     moor_reg_t *reg = NULL;
     STEP(moor_mpool_register(pool, page, length, flags, &reg));
-    if (strcmp(info_of(pool).component, "custom") == 0 && reg_info_of(reg).base == page)
+    if (fake.reads_memory && strcmp(info_of(pool).component, "custom") == 0 && reg_info_of(reg).base == page)
         require(((fake_pin_t *)moor_reg_handle(reg))->first_word == *(uint64_t *)page);
     return reg;
 }
@@ -118,6 +118,7 @@ static void register_and_evict(void)
     begin();
     moor_mpool_t *pool = create_pool(hints);
     char *pages = map_pages(8);
+    fake.reads_memory = true;
     for (size_t i = 0; i < 4; i++)
         hold_and_release(pool, pages + i * PAGE, PAGE, 0);
     hold_and_release(pool, pages + 3 * PAGE, 2 * PAGE, WRITE);

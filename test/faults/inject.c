@@ -128,6 +128,7 @@ static void *counted(void *block)
     return block;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 EXPORTED void *malloc(size_t size)
 {
     return fails_for_moor("malloc") ? NULL : counted(__libc_malloc(size));
@@ -172,5 +173,6 @@ EXPORTED void *mmap(void *addr, size_t length, int protection, int flags, int fd
 {
     return fails_for_moor("mmap") ? MAP_FAILED : mmap64(addr, length, protection, flags, fd, offset);
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 #endif

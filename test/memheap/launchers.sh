@@ -4,6 +4,9 @@
 source "${srcdir:?}/test/support/tap.sh"
 halo=contrib/examples/halo/halo
 
+# Only the slow unwinder sees through PMIx to the call that test/faults/leaks.supp names.
+export ASAN_OPTIONS=${ASAN_OPTIONS:-}:fast_unwind_on_malloc=0
+
 expect alone_it_is_one_rank '^rank 0 of 1 matches' "$halo"
 expect_status 1 a_broken_launcher_is_an_error 'join' env PMIX_NAMESPACE=gone PMIX_RANK=1 "$halo"
 expect_status 1 so_is_one_without_pmix 'PMI_SIZE=4.*modex=self' env PMI_SIZE=4 "$halo"
@@ -17,8 +20,7 @@ four_ranks() {
 }
 
 if command -v mpirun >/dev/null && [[ -x ${halo}_mpi && -f plugins/mca_modex_pmix.la ]]; then
-	# Only the slow unwinder sees through PMIx to the calls that the suppressions name.
-	ASAN_OPTIONS=${ASAN_OPTIONS:-}:fast_unwind_on_malloc=0 expect four_ranks_join_through_pmix '^4$' four_ranks "$halo"
+	expect four_ranks_join_through_pmix '^4$' four_ranks "$halo"
 	# Open MPI leaks thousands of blocks, many from plugins that it has unloaded, which no suppression can name.
 	ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 expect four_ranks_use_mpi_allgather '^4$' four_ranks "${halo}_mpi"
 else

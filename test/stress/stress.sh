@@ -6,6 +6,10 @@ source "${srcdir:?}/test/support/tap.sh"
 # stress CONFIGURATION STATUS NAME PATTERN
 stress() {
 	local status=0
+	if [[ $1 == preload ]] && is_sanitized ''; then
+		echo "SKIP: stress under $1: a library with a sanitizer in it can't be preloaded"
+		return
+	fi
 	"$srcdir/test/stress/under" "$1" test/stress/stress 2 1 >"$scratch/run" 2>&1 || status=$?
 	if ((status == 77)); then
 		sed -n "s/^SKIP: stress/& under $1/p" "$scratch/run"

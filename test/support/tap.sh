@@ -24,9 +24,9 @@ expect_status() {
 	fi
 }
 
-# built_with LETTERS: Moor has the address (a) or the thread (t) sanitizer in it.
-built_with() {
-	grep -aq "__[$1]san_init" .libs/libmoor.so
+# is_sanitized [NAME]: Moor was built with this sanitizer, or with any.
+is_sanitized() {
+	grep -Eq "^(CC|CFLAGS) = .*-fsanitize=[^ ]*${1:-}" Makefile
 }
 
 # skip_all REASON

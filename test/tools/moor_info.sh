@@ -14,7 +14,7 @@ expect a_value_stays_on_its_line ':value:"a:b\\x0ac"$' env MOOR_MCA_mpool_base_n
 expect_status 1 a_bad_value_fails "can't be 'ten'" env MOOR_MCA_mpool_base_max_count=ten ./moor_info
 expect_status 2 a_bad_option_shows_the_usage '^Usage' ./moor_info --nonsense
 verdict=seen
-built_with t && verdict=uncached # each trial is a fork child, where userfaultfd may then start no thread
+is_sanitized thread && verdict=uncached # each trial is a fork child, where userfaultfd may then start no thread
 expect check_passes "^  munmap +$verdict\$" ./moor_info --check
 expect_status 1 check_fails_if_caching_is_off '^Caching is off: .*memory=none' env MOOR_MCA_memory=none ./moor_info --check
 expect_status 1 check_fails_if_a_promise_is_broken '^check:path:munmap:missed:promised$' \

@@ -17,7 +17,7 @@ has_sanitizer() {
 		"${compiler[@]}" -fsanitize="$1" -xc - -o "$scratch/empty" 2>/dev/null && "$scratch/empty" 2>/dev/null
 }
 
-grep -q '^CFLAGS.*-fsanitize' Makefile && skip_all "Moor itself is built with a sanitizer"
+is_sanitized '' && skip_all "Moor itself is built with a sanitizer"
 MOOR_MCA_memory=userfaultfd ./moor_info --check >/dev/null 2>&1 || skip_all "userfaultfd can't run here"
 build plain
 expect it_runs_alone '^some hits, 0 stale' env MOOR_MCA_memory=userfaultfd "$scratch/plain"
