@@ -24,6 +24,11 @@ expect_status() {
 	fi
 }
 
+# is_sanitized [NAME]: Moor was built with this sanitizer, or with any.
+is_sanitized() {
+	grep -Eq "^(CC|CFLAGS) = .*-fsanitize=[^ ]*${1:-}" Makefile
+}
+
 # skip_all REASON
 skip_all() {
 	echo "SKIP: $(basename "$0"): $1"
