@@ -1,4 +1,5 @@
-AC_INIT([Moor], [0.1.0], [], [moor])
+AC_INIT([Moor], m4_esyscmd_s([awk '/^#define MOOR_VERSION_/ { printf "%s%s", dot, $3; dot = "." }' include/moor/core.h]),
+        [], [moor])
 AC_CONFIG_SRCDIR([include/moor/moor.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])

@@ -222,8 +222,8 @@ moor_status_t moor_param_list(void (*each)(void *context, const moor_param_info_
     return MOOR_SUCCESS;
 }
 
-moor_status_t moor_param_get(const char *name, void (*each)(void *context, const moor_param_info_t *info),
-                             void *context)
+moor_status_t moor_param_describe(const char *name,
+                                  void (*each)(void *context, const moor_param_info_t *info), void *context)
 {
     moor_status_t status = name && each ? base_enter() : fail_null(name ? "each" : "name");
     if (status)
@@ -236,5 +236,28 @@ moor_status_t moor_param_get(const char *name, void (*each)(void *context, const
         status = moor_fail(MOOR_ERR_NOT_FOUND, "unknown parameter %.*s%s", SPAN_ARGS(span_of(name)),
                            known.suggestion.text);
     base_unlock();
+    return status;
+}
+
+typedef struct room {
+    char *text;
+    size_t size, needed;
+} room_t;
+
+static void copy_value(void *context, const moor_param_info_t *info)
+{
+    room_t *room = context;
+    room->needed = strlen(info->value) + 1;
+    if (room->needed <= room->size)
+        memcpy(room->text, info->value, room->needed);
+}
+
+moor_status_t moor_param_get(const char *name, char *value, size_t size)
+{
+    room_t room = {.text = value, .size = size};
+    moor_status_t status = value ? moor_param_describe(name, copy_value, &room) : fail_null("value");
+    if (!status && room.needed > size)
+        return moor_fail(MOOR_ERR_BAD_PARAM, "the value of %s needs %zu bytes, and size is %zu", name,
+                         room.needed, size);
     return status;
 }

@@ -23,6 +23,7 @@ static bool take_number(const char **text, unsigned radix, char separator, uint6
 bool maps_parse_line(const char *line, moor_mapping_t *mapping)
 {
     uint64_t device;
+    mapping->size = sizeof *mapping;
     if (!take_number(&line, 16, '-', &mapping->start) || !take_number(&line, 16, ' ', &mapping->end) ||
         strnlen(line, 5) < 5)
         return false;

@@ -5,12 +5,12 @@
 #include <moor/mpool.h>
 
 /**
- * Allocates a block that is already pinned with these flags.
+ * Allocates a block that is already pinned.
  *
- * Blocks are carved from large chunks, so most cost no pin, and later registers of them hit. align is 0, for
- * a cache line, or a power of two. reg may be NULL. The registration is borrowed until the block is freed: do
- * not release it. It covers the whole chunk, unless flags has MOOR_REG_CACHE_BYPASS, which gives the block a
- * pin of its own.
+ * flags has MOOR_ACCESS_ and MOOR_REG_ bits. Blocks are carved from large chunks, so most cost no pin, and
+ * later registers of them hit. align is 0, for a cache line, or a power of two. reg may be NULL. The
+ * registration is borrowed until the block is freed: do not release it. It covers the whole chunk, unless
+ * flags has MOOR_REG_CACHE_BYPASS, which gives the block a pin of its own.
  */
 MOOR_API moor_status_t moor_mpool_alloc(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags,
                                         void **ptr, moor_reg_t **reg);
@@ -22,8 +22,11 @@ MOOR_API moor_status_t moor_mpool_alloc(moor_mpool_t *pool, size_t size, size_t 
  */
 MOOR_API moor_status_t moor_mpool_realloc(moor_mpool_t *pool, size_t size, void **ptr, moor_reg_t **reg);
 
-/** Frees a block. NULL is ignored; any other pointer that is not a live block of this pool is
- * MOOR_ERR_BAD_PARAM. */
+/**
+ * Frees a block from moor_mpool_alloc().
+ *
+ * NULL is ignored. Any other pointer that is not a live block of this pool gives MOOR_ERR_BAD_PARAM.
+ */
 MOOR_API moor_status_t moor_mpool_free(moor_mpool_t *pool, void *ptr);
 
 /** Gives the start of a pool that is one segment; else NULL. */
@@ -60,8 +63,11 @@ typedef struct moor_mem_info {
 MOOR_API moor_status_t moor_mem_insert(void *base, size_t length, moor_mpool_t *pool, moor_reg_t *reg,
                                        void *user_data);
 
-/** Finds the recorded range, or the block from moor_mem_alloc(), that has this address; else
- * MOOR_ERR_NOT_FOUND. */
+/**
+ * Finds the recorded range, or the block from moor_mem_alloc(), that has this address.
+ *
+ * If there is none, it gives MOOR_ERR_NOT_FOUND.
+ */
 MOOR_API moor_status_t moor_mem_lookup(const void *addr, moor_mem_info_t *info);
 
 /** Forgets the range that moor_mem_insert() recorded at this base; else MOOR_ERR_NOT_FOUND. */

@@ -28,7 +28,7 @@ typedef struct moor_param {
     const char *keywords; /* separated by commas; an INT, SIZE or BOOL takes them besides its values */
     uint64_t min, max;    /* of an INT or a SIZE; a max of 0 is none */
     const char *synonyms; /* its other names, without the prefix, separated by commas */
-    uint32_t flags;
+    uint32_t flags;       /* MOOR_PARAM_ bits */
 } moor_param_t;
 
 #define MOOR_PARAM_DEPRECATED 0x1u          /* setting it gives a warning; its help should say what to do */
@@ -47,7 +47,7 @@ typedef struct moor_component {
     const char *version;
     const char *summary; /* a few words */
     int priority;        /* the highest is asked first */
-    uint32_t flags;
+    uint32_t flags;      /* MOOR_COMPONENT_BY_NAME, or 0 */
     const moor_param_t *params;
 
     /* Says quickly whether it can run here, and with moor_fail() why not. It leaves nothing behind. */
@@ -71,21 +71,30 @@ typedef struct moor_stamp_note {
     moor_stamp_t stamp;
 } moor_stamp_note_t;
 
-/*
- * Defines a plugin's stamp and its descriptor, mca_<framework>_<id>_component. id is the name with each
- * hyphen as an underscore. The other arguments initialise the descriptor from version on.
+/**
+ * Defines a plugin's stamp and its descriptor, a moor_component_t.
+ *
+ * The descriptor is named mca_<framework>_<id>_component, where id is the name with each hyphen as an
+ * underscore. The other arguments initialise it by designators, from version on; C++ needs them in order.
+ *
+ * ops points to the framework's table: a moor_mpool_ops_t, moor_memory_ops_t, moor_memheap_ops_t or
+ * moor_modex_ops_t.
  */
-#define MOOR_COMPONENT(framework, id, name, ...)                                   \
-    __attribute__((section(".note.moor"), used,                                    \
-                   aligned(4))) static const moor_stamp_note_t moor_stamp_note = { \
-        sizeof MOOR_STAMP_OWNER,                                                   \
-        sizeof(moor_stamp_t),                                                      \
-        MOOR_STAMP_TYPE,                                                           \
-        MOOR_STAMP_OWNER,                                                          \
-        {MOOR_ABI, #framework, name}};                                             \
-    MOOR_API const moor_component_t mca_##framework##_##id##_component;            \
-    const moor_component_t mca_##framework##_##id##_component = {                  \
-        sizeof(moor_component_t), MOOR_ABI, sizeof(moor_param_t), #framework, name, __VA_ARGS__}
+#define MOOR_COMPONENT(framework_id, id, name_text, ...)                                                \
+    __attribute__((section(".note.moor"), used,                                                         \
+                   aligned(4))) static const moor_stamp_note_t moor_stamp_note = {                      \
+        sizeof MOOR_STAMP_OWNER,                                                                        \
+        sizeof(moor_stamp_t),                                                                           \
+        MOOR_STAMP_TYPE,                                                                                \
+        MOOR_STAMP_OWNER,                                                                               \
+        {MOOR_ABI, #framework_id, name_text}};                                                          \
+    MOOR_API const moor_component_t mca_##framework_id##_##id##_component;                              \
+    const moor_component_t mca_##framework_id##_##id##_component = {.size = sizeof(moor_component_t),   \
+                                                                    .abi = MOOR_ABI,                    \
+                                                                    .param_size = sizeof(moor_param_t), \
+                                                                    .framework = #framework_id,         \
+                                                                    .name = name_text,                  \
+                                                                    __VA_ARGS__}
 
 /**
  * Gives the value of a parameter, by its name without the prefix, as a number.

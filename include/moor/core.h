@@ -11,6 +11,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define MOOR_VERSION_MAJOR 1
+#define MOOR_VERSION_MINOR 0
+#define MOOR_VERSION_PATCH 0
+
 #ifdef __cplusplus
 #define MOOR_API extern "C" __attribute__((visibility("default")))
 #else
@@ -51,10 +55,10 @@ MOOR_API moor_status_t moor_init(void);
  */
 MOOR_API moor_status_t moor_finalize(void);
 
-/** Gives the library's version, as "X.Y.Z". */
+/** Gives the library's version, as "X.Y.Z". The MOOR_VERSION_ macros give that of the headers. */
 MOOR_API const char *moor_version(void);
 
-/** Gives a few words for a status; never NULL. */
+/** Gives a few words for a status; never NULL. moor_last_error() tells the cause. */
 MOOR_API const char *moor_strerror(moor_status_t status);
 
 /**
@@ -80,5 +84,13 @@ MOOR_API moor_status_t moor_fail(moor_status_t status, const char *format, ...)
  * component's parameter that is set before moor_init() is checked there. Libraries should use hints instead.
  */
 MOOR_API moor_status_t moor_param_set(const char *name, const char *value);
+
+/**
+ * Copies a parameter's value, as text, into a buffer of size bytes.
+ *
+ * It follows moor_init(). An unknown name gives MOOR_ERR_NOT_FOUND, with the nearest known one, and too small
+ * a buffer MOOR_ERR_BAD_PARAM, with the size that it needs. moor_param_describe() tells the rest.
+ */
+MOOR_API moor_status_t moor_param_get(const char *name, char *value, size_t size);
 
 #endif

@@ -13,15 +13,14 @@ typedef struct moor_cuda_resource {
     int device; /* its CUdevice, which the pool fills in */
 } moor_cuda_resource_t;
 
-/** Describes the caller's context; pass the address of the result's super to moor_mpool_create(). */
+/** Describes the caller's context. Pass the address of its super to moor_mpool_create(). */
 static inline moor_cuda_resource_t moor_cuda_resource(struct CUctx_st *context)
 {
     moor_cuda_resource_t resource = {{sizeof resource, "cuda"}, context, -1};
     return resource;
 }
 
-/** Gives the context that a cuda pool was given; NULL if it uses its GPU's primary one, or is no cuda pool.
- */
+/** Gives the context that a cuda pool was given. It is NULL for a primary one, and for other pools. */
 static inline struct CUctx_st *moor_cuda_context(const moor_mpool_t *pool)
 {
     const moor_cuda_resource_t *resource = (const moor_cuda_resource_t *)moor_mpool_resource(pool, "cuda");

@@ -66,26 +66,27 @@ typedef struct moor_limit_info {
 } moor_limit_info_t;
 
 /**
- * Describes the components, the hooks, the limits, the parameters that are set, and every live pool, for
- * people to read.
+ * Tells what runs here and why, for people to read.
  *
- * It calls line once for each line, without a newline. It loads and queries every component, but installs no
+ * It has the components, the hooks, the limits, the parameters that are set, and every live pool and heap. It
+ * calls line once for each line, without a newline. It loads and queries every component, but installs no
  * hook. The callback must not create or destroy pools.
  */
 MOOR_API moor_status_t moor_report(void (*line)(void *context, const char *text), void *context);
 
 /**
- * Loads and queries every component, and calls each for it, by framework and then by priority.
+ * Lists the components, by framework and then by priority.
  *
- * The strings last until each returns.
+ * It loads and queries every one, and calls each for it. The strings last until each returns.
  */
 MOOR_API moor_status_t moor_component_list(void (*each)(void *context, const moor_component_info_t *info),
                                            void *context);
 
 /**
- * Calls each for every limit. It opens no device, and needs no moor_init().
+ * Lists the limits of this machine that matter to pools.
  *
- * The strings last until each returns.
+ * It calls each for every one, opens no device, and needs no moor_init(). The strings last until each
+ * returns.
  */
 MOOR_API moor_status_t moor_limit_list(void (*each)(void *context, const moor_limit_info_t *info),
                                        void *context);
@@ -94,21 +95,21 @@ MOOR_API moor_status_t moor_limit_list(void (*each)(void *context, const moor_li
 MOOR_API const char *moor_component_state_name(moor_component_state_t state);
 
 /**
- * Loads every component, and calls each for every parameter.
+ * Lists the parameters.
  *
- * The strings last until each returns.
+ * It loads every component, and calls each for every parameter. The strings last until each returns.
  */
 MOOR_API moor_status_t moor_param_list(void (*each)(void *context, const moor_param_info_t *info),
                                        void *context);
 
 /**
- * Calls each once, for the parameter that has this name or synonym.
+ * Describes the parameter that has this name or synonym.
  *
- * It loads only that parameter's component. An unknown name gives MOOR_ERR_NOT_FOUND, with the nearest known
- * one. The strings last until each returns.
+ * It calls each once, and loads only that parameter's component. An unknown name gives MOOR_ERR_NOT_FOUND,
+ * with the nearest known one. The strings last until each returns.
  */
-MOOR_API moor_status_t moor_param_get(const char *name,
-                                      void (*each)(void *context, const moor_param_info_t *info),
-                                      void *context);
+MOOR_API moor_status_t moor_param_describe(const char *name,
+                                           void (*each)(void *context, const moor_param_info_t *info),
+                                           void *context);
 
 #endif

@@ -4,8 +4,7 @@
 
 #include <moor/mpool.h>
 
-/* No key is longer. */
-#define MOOR_KEY_MAX 256
+#define MOOR_KEY_MAX 256 /* no key is longer */
 
 typedef struct moor_remote moor_remote_t;
 

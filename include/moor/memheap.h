@@ -35,15 +35,18 @@ typedef struct moor_memheap_info {
 /**
  * Creates a heap. It is collective.
  *
- * hints are as for pools, with the parameters of memheap_base. group is copied, and its context must outlive
- * the heap. NULL means the launcher's job, or this process alone where there is no launcher. Ranks with
- * unequal sizes or components give MOOR_ERR_MISMATCH.
+ * hints are as for moor_mpool_create(), with the parameters of memheap_base. group is copied, and its context
+ * must outlive the heap. NULL means the launcher's job, or this process alone where there is no launcher.
+ * Ranks with unequal sizes or components give MOOR_ERR_MISMATCH.
  */
 MOOR_API moor_status_t moor_memheap_create(const char *hints, const moor_group_t *group,
                                            moor_memheap_t **heap);
 
-/** Waits for every rank, and frees the heap with its blocks and pins. It is collective, but not in a fork
- * child. */
+/**
+ * Frees a heap, with its blocks and pins. It is collective.
+ *
+ * It first waits for every rank. In a fork child it drops only local state, and waits for no one.
+ */
 MOOR_API moor_status_t moor_memheap_destroy(moor_memheap_t *heap);
 
 /** Gives a heap's ranks, sizes and use. It takes time in proportion to the number of blocks. */
@@ -83,8 +86,11 @@ typedef void moor_memheap_alloc_fn(void *context, void *ptr, size_t size);
 MOOR_API moor_status_t moor_memheap_set_callback(moor_memheap_t *heap, moor_memheap_alloc_fn *fn,
                                                  void *context);
 
-/** Gives MOOR_ERR_MISMATCH, and names them, if some ranks' calls have differed from the others'. It is
- * collective. */
+/**
+ * Checks that every rank has made the same calls. It is collective.
+ *
+ * If not, it gives MOOR_ERR_MISMATCH, and the last error names the ranks that differ from the majority.
+ */
 MOOR_API moor_status_t moor_memheap_check(moor_memheap_t *heap);
 
 /** Tells whether an address lies in the user area, or in a segment that was added. */
@@ -108,16 +114,16 @@ MOOR_API moor_status_t moor_memheap_add_segment(moor_memheap_t *heap, void *base
 /**
  * Pins the heap and its segments, present and future, with a pool, and exchanges the keys. It is collective.
  *
- * The pool must outlive the heap. A second call with the same pool replaces the keys, as is needed after a
- * checkpoint; one whose pins can't overlap refuses that.
+ * flags is as for moor_mpool_register(). The pool must outlive the heap. A second call with the same pool
+ * replaces the keys, as is needed after a checkpoint; one whose pins can't overlap refuses that.
  */
 MOOR_API moor_status_t moor_memheap_register(moor_memheap_t *heap, moor_mpool_t *pool, uint32_t flags);
 
 /**
- * Gives the address and rkey of a rank's copy of a symmetric address, and the length up to the end of its
- * area.
+ * Gives the address and rkey of a rank's copy of a symmetric address.
  *
- * A pool that the heap is not registered with gives MOOR_ERR_NOT_FOUND.
+ * The length reaches to the end of that area or segment. A pool that the heap is not registered with gives
+ * MOOR_ERR_NOT_FOUND.
  */
 MOOR_API moor_status_t moor_memheap_remote(const moor_memheap_t *heap, const moor_mpool_t *pool,
                                            const void *addr, int rank, moor_remote_info_t *info);

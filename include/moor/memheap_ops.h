@@ -4,8 +4,7 @@
 
 #include <moor/memheap.h>
 
-/* An allocator deals in offsets, and never sees the heap. The framework runs one call at a time on each
- * state. */
+/* An allocator deals in offsets, and never sees the heap. One call at a time runs on each state. */
 typedef struct moor_allocator_ops {
     size_t size;
 
@@ -38,9 +37,12 @@ typedef struct moor_memheap_ops {
 /* A modex component's query says whether its launcher is present. If it is, a failure to join is final. */
 typedef struct moor_modex_ops {
     size_t size;
-    moor_status_t (*join)(const moor_config_t *config,
-                          moor_group_t *group); /* group comes with its size set */
-    void (*leave)(void);                        /* optional */
+
+    /* Fills in group, which comes with its size set. */
+    moor_status_t (*join)(const moor_config_t *config, moor_group_t *group);
+
+    /* It is optional, and runs at the last moor_finalize(). */
+    void (*leave)(void);
 } moor_modex_ops_t;
 
 #endif

@@ -17,11 +17,12 @@
 #define MOOR_MEMORY_SYSCALL 0x200u   /* libc's syscall() */
 
 /**
- * A subscriber's callback.
+ * Hears that a range may have been released.
  *
- * It runs in hook context, which is that of a signal handler: no malloc, stdio, dynamic TLS, device call,
- * cancellation or lock. It may release memory, and may unregister itself but no other. A report may be
- * spurious or repeated. from_alloc is false only where the release is known not to be an allocator's.
+ * This is the callback of moor_memory_register_release(). It runs in hook context, which is that of a signal
+ * handler: no malloc, stdio, dynamic TLS, device call, cancellation or lock. It may release memory, and may
+ * unregister itself but no other. A report may be spurious or repeated. from_alloc is false only where the
+ * release is known not to be an allocator's.
  */
 typedef void moor_release_fn(void *buf, size_t length, void *cbdata, bool from_alloc);
 

@@ -8,7 +8,7 @@
 /* The names of the MOOR_MEMORY_ bits, lowest first. */
 #define MOOR_MEMORY_NAMES "free,munmap,before,raw,mremap,madvise,map_fixed,shm,files,syscall"
 
-/* A system call on its way through a hook. The component fills in number and args. */
+/* A system call on its way through a hook. The component fills in number and args. It never grows. */
 typedef struct moor_call {
     long number;
     long args[6];
@@ -23,6 +23,7 @@ typedef struct moor_call {
 
 /* A line of /proc/self/maps. */
 typedef struct moor_mapping {
+    size_t size;
     uintptr_t start, end;
     uint64_t offset, inode;
     bool readable, writable, executable, shared;

@@ -16,8 +16,8 @@ typedef struct moor_reg moor_reg_t;
 #define MOOR_REG_RELAXED_ORDER 0x010u    /* the device may reorder; serves only requests with this flag */
 #define MOOR_REG_CACHE_BYPASS 0x020u     /* byte-exact and shared with no one; unpinned at release */
 #define MOOR_REG_PERSIST 0x040u          /* stays until it is deregistered, or its memory or pool goes */
-#define MOOR_REG_GPU_MEMORY 0x080u    /* device memory: widened to its allocation, and checked on each hit */
-#define MOOR_REG_GPU_PAGE_LOCK 0x100u /* host memory that is page-locked for the GPU too; byte-exact */
+#define MOOR_REG_GPU_MEMORY 0x080u       /* device memory: the whole allocation, checked on each hit */
+#define MOOR_REG_GPU_PAGE_LOCK 0x100u    /* host memory, page-locked for the GPU too; byte-exact */
 
 typedef struct moor_mpool_info {
     size_t size;
@@ -43,9 +43,8 @@ typedef struct moor_mpool_info {
     uint64_t stale_hits;     /* that mpool_base_verify caught */
     size_t allocated_bytes;  /* in live blocks */
     size_t chunk_bytes;      /* in the chunks that they are carved from */
-    size_t page_size; /* of the newest chunk, or of the first to come; transparent huge pages do not count */
-    int numa_node; /* that chunks are placed on; -1 if none or several, or the device's is not looked up yet
-                    */
+    size_t page_size;        /* of the newest chunk, or the first to come; not counting transparent ones */
+    int numa_node;           /* of the chunks; -1 if none, several, or not looked up yet */
 } moor_mpool_info_t;
 
 typedef struct moor_reg_info {
@@ -71,7 +70,8 @@ MOOR_API moor_status_t moor_mpool_create(const char *hints, const moor_resource_
 /**
  * Creates a pool for the caller's own device.
  *
- * ops is copied, and needs only size, pin and unpin. context is passed to each of its functions.
+ * ops is copied, and needs only size, pin and unpin; its traits are MOOR_TRAIT_ bits. context is passed to
+ * each of its functions.
  */
 MOOR_API moor_status_t moor_mpool_create_custom(const char *hints, const moor_mpool_ops_t *ops, void *context,
                                                 moor_mpool_t **pool);
@@ -84,7 +84,7 @@ MOOR_API moor_status_t moor_mpool_create_custom(const char *hints, const moor_mp
  */
 MOOR_API moor_status_t moor_mpool_destroy(moor_mpool_t *pool);
 
-/** Tells whether a pool caches and why not, with its limits and counters. */
+/** Tells whether a pool caches and why not, with its limits, counters and MOOR_TRAIT_ bits. */
 MOOR_API moor_status_t moor_mpool_query(const moor_mpool_t *pool, moor_mpool_info_t *info);
 
 /**
@@ -97,20 +97,32 @@ MOOR_API moor_status_t moor_mpool_query(const moor_mpool_t *pool, moor_mpool_inf
  */
 MOOR_API moor_status_t moor_mpool_ft_event(moor_mpool_t *pool, moor_ft_state_t state);
 
-/** Gives the pool's device object, its own or the caller's, if it is of this kind; else NULL. */
+/**
+ * Gives the pool's device object, its own or the caller's, if it is of this kind; else NULL.
+ *
+ * moor_rdma_pd(), moor_uring_ring() and moor_cuda_context() give it with its type.
+ */
 MOOR_API const moor_resource_t *moor_mpool_resource(const moor_mpool_t *pool, const char *kind);
 
 /**
  * Gives a registration that covers the range, and refers to the pages that are there now.
  *
- * A hit takes no lock and makes no system call. A miss pins the range's pages, and evicts idle entries to
- * make room; MOOR_ERR_OUT_OF_RESOURCE means that the device refused with nothing left to evict. The caller
- * holds the registration until moor_reg_release() or moor_reg_deregister(), from any thread.
+ * flags has MOOR_ACCESS_ and MOOR_REG_ bits. A hit takes no lock, and makes no system call except under
+ * userfaultfd or for GPU memory. A miss pins the range's pages, and evicts idle entries to make room. The
+ * caller holds the registration until moor_reg_release() or moor_reg_deregister(), from any thread.
+ *
+ * MOOR_ERR_OUT_OF_RESOURCE means that the device refused with nothing left to evict, MOOR_ERR_WRONG_THREAD
+ * that only the pool's creator may pin, and MOOR_ERR_FORKED that the pool was inherited across a fork.
+ * MOOR_ERR_BUSY comes during a checkpoint, or for a partial overlap with a held pin where pins can't overlap.
  */
 MOOR_API moor_status_t moor_mpool_register(moor_mpool_t *pool, const void *addr, size_t length,
                                            uint32_t flags, moor_reg_t **reg);
 
-/** Does as moor_mpool_register(), but never pins: a miss gives MOOR_ERR_NOT_FOUND. */
+/**
+ * Gives a registration, if the cache has one.
+ *
+ * It is as moor_mpool_register(), but a miss gives MOOR_ERR_NOT_FOUND.
+ */
 MOOR_API moor_status_t moor_mpool_find(moor_mpool_t *pool, const void *addr, size_t length, uint32_t flags,
                                        moor_reg_t **reg);
 
@@ -139,7 +151,7 @@ MOOR_API void moor_reg_release(moor_reg_t *reg);
  */
 MOOR_API moor_status_t moor_reg_deregister(moor_reg_t *reg);
 
-/** Gives what the device's pin returned: a buffer index, an ibv_mr pointer. */
+/** Gives what the device's pin returned. moor_rdma_mr() and moor_uring_index() give it with its type. */
 MOOR_API void *moor_reg_handle(const moor_reg_t *reg);
 
 /** Tells whether a held registration is still good; false means that its memory may have been released. */

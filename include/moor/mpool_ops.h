@@ -18,9 +18,7 @@ typedef struct moor_resource {
 #define MOOR_TRAIT_NO_IDLE 0x04u      /* a pin of the caller's memory goes with its last holder */
 #define MOOR_TRAIT_SHARED_LIMIT 0x08u /* its pools pin from one budget, so each may evict from the others */
 #define MOOR_TRAIT_ALLOC_MEM 0x10u    /* moor_mem_alloc() may use it unasked */
-#define MOOR_TRAIT_NO_OVERLAP                                                    \
-    0x20u /* pins are byte-exact; idle overlaps go first, and a held one is BUSY \
-           */
+#define MOOR_TRAIT_NO_OVERLAP 0x20u   /* byte-exact pins: an idle overlap goes, a held one is BUSY */
 
 typedef enum {
     MOOR_FT_CHECKPOINT,
@@ -28,8 +26,7 @@ typedef enum {
     MOOR_FT_RESTART
 } moor_ft_state_t;
 
-/* The framework's services. A device's name is its PCI address ("0000:3b:00.0") or the system's ("mlx5_0").
- */
+/* The framework's services. A device's name is its PCI address, or the system's, such as mlx5_0. */
 typedef struct moor_mpool_core {
     size_t size;
 

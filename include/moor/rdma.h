@@ -13,8 +13,7 @@ typedef struct moor_rdma_resource {
     struct ibv_pd *pd;
 } moor_rdma_resource_t;
 
-/** Describes the caller's protection domain; pass the address of the result's super to moor_mpool_create().
- */
+/** Describes the caller's protection domain. Pass the address of its super to moor_mpool_create(). */
 static inline moor_rdma_resource_t moor_rdma_resource(struct ibv_pd *pd)
 {
     moor_rdma_resource_t resource = {{sizeof resource, "rdma"}, pd};

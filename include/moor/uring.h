@@ -17,7 +17,7 @@ typedef struct moor_uring_resource {
     unsigned slot_count;
 } moor_uring_resource_t;
 
-/** Describes the caller's ring; pass the address of the result's super to moor_mpool_create(). */
+/** Describes the caller's ring. Pass the address of its super to moor_mpool_create(). */
 static inline moor_uring_resource_t moor_uring_resource(struct io_uring *ring, unsigned first_slot,
                                                         unsigned slot_count)
 {

@@ -184,11 +184,25 @@ static void the_report_tells_of_live_pools(void **state)
     fake_destroy(pool, &fake);
 }
 
+static void a_value_is_read_back_if_there_is_room(void **state)
+{
+    char value[8] = "old";
+    assert_ok(moor_param_set("mpool_base_name", "solver"));
+    assert_fails(moor_param_get("mpool_base_name", value, 6), MOOR_ERR_BAD_PARAM, "needs 7 bytes");
+    assert_fails(moor_param_get("mpool_base_nam", value, 7), MOOR_ERR_NOT_FOUND, "mpool_base_name?");
+    assert_fails(moor_param_get("mpool_base_name", NULL, 7), MOOR_ERR_BAD_PARAM, "value");
+    assert_string_equal(value, "old");
+    assert_ok(moor_param_get("mpool_base_name", value, 7));
+    assert_string_equal(value, "solver");
+    assert_ok(moor_param_set("mpool_base_name", NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(init_is_counted_and_the_last_finalize_waits_for_pools),
         TEST(hints_beat_calls_which_beat_the_environment),
+        TEST(a_value_is_read_back_if_there_is_room),
         TEST(sizes_read_as_people_type_them),
         TEST(a_bad_value_is_named_with_its_source),
         TEST(a_misspelt_name_warns_once_with_the_nearest),

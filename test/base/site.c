@@ -105,6 +105,6 @@ static void keep(void *context, const moor_param_info_t *info)
 const moor_param_info_t *param(const char *name)
 {
     static moor_param_info_t info;
-    assert_ok(moor_param_get(name, keep, &info));
+    assert_ok(moor_param_describe(name, keep, &info));
     return &info;
 }

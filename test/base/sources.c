@@ -160,8 +160,9 @@ static void strict_mode_refuses_an_unknown_name(void **state)
     assert_fails(moor_param_set("mpool_base_cash", "on"), MOOR_ERR_BAD_PARAM,
                  "did you mean mpool_base_cache?");
     assert_ok(restart());
-    assert_fails(moor_param_get("mpool_base_cash", ignore, NULL), MOOR_ERR_NOT_FOUND, "mpool_base_cache?");
-    assert_fails(moor_param_get(NULL, ignore, NULL), MOOR_ERR_BAD_PARAM, "name");
+    assert_fails(moor_param_describe("mpool_base_cash", ignore, NULL), MOOR_ERR_NOT_FOUND,
+                 "mpool_base_cache?");
+    assert_fails(moor_param_describe(NULL, ignore, NULL), MOOR_ERR_BAD_PARAM, "name");
 }
 
 static void add_legacy_component(void)

@@ -39,11 +39,6 @@ static void take_component(void *context, const moor_component_info_t *info)
     require(info->name[0] && info->reason);
 }
 
-static void take_param(void *context, const moor_param_info_t *info)
-{
-    snprintf(context, 16, "%s", info->value);
-}
-
 static void start_and_set(void)
 {
     char value[16] = "";
@@ -52,9 +47,9 @@ static void start_and_set(void)
     STEP(moor_init());
     STEP(moor_param_set("mpool_shm_backing", "file"));
     STEP(moor_param_set("mpool_base_name", "mine"));
-    STEP(moor_param_get("mpool_base_max_count", take_param, value));
+    STEP(moor_param_get("mpool_base_max_count", value, sizeof value));
     require(strcmp(value, "7") == 0);
-    STEP(moor_param_get("mpool_host_priority", take_param, value));
+    STEP(moor_param_get("mpool_host_priority", value, sizeof value));
     require(strcmp(value, "11") == 0);
     STEP(moor_param_set("mpool_shm_backing", NULL));
     end();
@@ -68,7 +63,7 @@ static void report(void)
     moor_mpool_t *pool = fake_pool(&fake, NULL);
     STEP(moor_report(take_line, NULL));
     STEP(moor_component_list(take_component, NULL));
-    STEP(moor_param_list(take_param, value));
+    STEP(moor_param_list(value, sizeof value));
     fake_destroy(pool, &fake);
     end();
 }
