@@ -24,7 +24,7 @@ enum {
     ENTRY_USED = 1 << 13,      /* hit since eviction last came by */
     ENTRY_CHECKED = 1 << 14,   /* each hit needs more than the fast path does */
     ENTRY_LINKED = 1 << 15,    /* in the index, where releases find it */
-    ENTRY_DEAD = 1 << 16,      /* never to be found again; unpin it once it is idle */
+    ENTRY_DEAD = 1 << 16,      /* not to be found, unless revive() undoes it; unpin it once it is idle */
     ENTRY_STALE = 1 << 17,     /* its memory may have been released */
     ENTRY_QUEUED = 1 << 18,    /* on its cache's dead stack, or about to be: it can't be recycled */
     ENTRY_TRANSIENT = 1 << 19, /* its last holder unpins it */

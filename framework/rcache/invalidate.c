@@ -16,8 +16,10 @@ static void push_dead(entry_t *entry)
 void invalidate_entry(entry_t *entry, uint64_t state, uint64_t more)
 {
     uint64_t generation = state / ENTRY_GENERATION, next;
+    /* A caller that only queues a dead entry must not kill one that revive() has brought back. */
+    uint64_t needed = ENTRY_LINKED | (more ? 0 : state & ENTRY_DEAD);
     do {
-        if (state / ENTRY_GENERATION != generation || !(state & ENTRY_LINKED) || (state & ENTRY_LEAVING))
+        if (state / ENTRY_GENERATION != generation || (state & (needed | ENTRY_LEAVING)) != needed)
             return;
         next = (state & ~(uint64_t)ENTRY_READY) | ENTRY_DEAD | ENTRY_QUEUED | more;
     } while (!atomic_compare_exchange_weak(&entry->state, &state, next));

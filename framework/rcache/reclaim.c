@@ -125,7 +125,7 @@ static void doom_dead(rcache_t *cache, entry_list_t *doomed)
         uint64_t state = entry_change(entry, 0, ENTRY_QUEUED);
         if (!(state & ENTRY_LINKED))
             recycle(cache, entry);
-        else if (!(state & ENTRY_LEAVING))
+        else if ((state & (ENTRY_DEAD | ENTRY_LEAVING)) == ENTRY_DEAD) /* see revive() */
             doom_if_idle(cache, entry, doomed);
     }
 }

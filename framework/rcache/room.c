@@ -46,6 +46,20 @@ static entry_t *find_conflict(const rcache_t *cache, const rcache_request_t *req
     return conflict.entry;
 }
 
+/*
+ * Needs the mutex. Tells whether lookups can find a pinned entry, and brings back one that was cached until a
+ * flush, an eviction or a deregister met its holder. A release marks even a dead entry STALE, so it either
+ * stops the exchange or hides the entry again.
+ */
+static bool revive(entry_t *entry, uint64_t state)
+{
+    const uint64_t telling = ENTRY_DEAD | ENTRY_COUNTED | ENTRY_PINNED | ENTRY_STALE | MOOR_REG_PERSIST;
+    while ((state & telling) == (ENTRY_DEAD | ENTRY_COUNTED | ENTRY_PINNED))
+        if (atomic_compare_exchange_weak(&entry->state, &state, (state ^ ENTRY_DEAD) | ENTRY_READY))
+            return true;
+    return state & ENTRY_READY;
+}
+
 moor_status_t clear_overlaps(rcache_t *cache, const rcache_request_t *request, bool *look_again)
 {
     entry_t *entry = find_conflict(cache, request);
@@ -62,10 +76,13 @@ moor_status_t clear_overlaps(rcache_t *cache, const rcache_request_t *request, b
         cache_lock(cache);
         return MOOR_SUCCESS;
     }
-    if ((state & ENTRY_READY) && !(request->flags & MOOR_REG_CACHE_BYPASS) && !request->owned &&
-        flags_serve(state, request->flags) && entry_covers(entry, request->start, request->length))
+    bool is_idle = !is_kept(state) && holds_sum(entry) <= 0;
+    bool would_serve = !(request->flags & MOOR_REG_CACHE_BYPASS) && !request->owned &&
+                       flags_serve(state, request->flags) &&
+                       entry_covers(entry, request->start, request->length);
+    if (would_serve && (is_idle ? state & ENTRY_READY : revive(entry, state)))
         return MOOR_SUCCESS;
-    if (!is_kept(state) && holds_sum(entry) <= 0)
+    if (is_idle)
         return reclaim_if_idle(cache, entry);
     return moor_fail(MOOR_ERR_BUSY,
                      "%zu bytes at %p overlap the %s registration of %zu bytes at %p, and this device's pins "

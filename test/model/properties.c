@@ -212,6 +212,12 @@ static void note_hold(moor_reg_t *reg, span_t request, bool hit)
     }
 }
 
+/* Where no second pin of its bytes can be made, a held one that left the cache serves again. */
+static bool comes_back(const pin_t *pin)
+{
+    return has(MOOR_TRAIT_NO_OVERLAP) && pin->holds && pin->counted && !pin->stale && !pin->persistent;
+}
+
 static void take(bool may_pin)
 {
     span_t asked = random_span(), request = asked;
@@ -219,6 +225,10 @@ static void take(bool may_pin)
         asked.flags & (MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC) ? MOOR_ACCESS_LOCAL_WRITE : 0;
     bool bypass = request.flags & MOOR_REG_CACHE_BYPASS, hit = false, blocked = false;
     for (pin_t *pin = model.pins; pin < model.pins + model.pin_count; pin++) {
+        if (may_pin && !bypass && pin->dead && comes_back(pin) && serves(pin->span, request)) {
+            pin->dead = false;
+            model.wanted = request; /* it makes room before it finds that it needs none */
+        }
         hit |= !bypass && !pin->dead && serves(pin->span, request);
         blocked |= has(MOOR_TRAIT_NO_OVERLAP) && must_stay(pin) && overlaps(pin->span, request);
         pin->due = may_pin && pin->dead && !pin->holds && !pin->stuck;

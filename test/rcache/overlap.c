@@ -49,6 +49,24 @@ static void idle_overlaps_go_first_and_a_held_one_is_busy(void **state)
     fake_destroy(pool, &fake);
 }
 
+static void a_held_pin_that_left_the_cache_serves_again_unless_its_memory_went(void **state)
+{
+    fake_t fake = {0};
+    moor_mpool_t *pool = exact_pool(&fake);
+    moor_reg_t *held, *other;
+    assert_ok(moor_mpool_register(pool, bytes, 100, 0, &held));
+    assert_ok(moor_mpool_register(pool, bytes, 100, 0, &other));
+    assert_ok(moor_reg_deregister(other));
+    assert_ok(moor_mpool_register(pool, bytes + 10, 10, 0, &other));
+    assert_ptr_equal(moor_reg_handle(other), moor_reg_handle(held));
+
+    assert_ok(moor_reg_deregister(other));
+    assert_ok(moor_mpool_release_memory(pool, bytes, 100));
+    assert_fails(moor_mpool_register(pool, bytes, 100, 0, &other), MOOR_ERR_BUSY, "overlap the held");
+    moor_reg_release(held);
+    fake_destroy(pool, &fake);
+}
+
 static void *register_at_random(void *pool)
 {
     static atomic_uint seeds;
@@ -98,6 +116,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(idle_overlaps_go_first_and_a_held_one_is_busy),
+        TEST(a_held_pin_that_left_the_cache_serves_again_unless_its_memory_went),
         TEST(threads_never_make_overlapping_pins),
         TEST(threads_that_want_the_same_bytes_are_never_busy),
     };
