@@ -10,7 +10,7 @@
 typedef atomic_bool latch_t;
 
 /* glibc 2.32 and later tell whether there has ever been a second thread. */
-extern const char libc_is_single_threaded __asm__("__libc_single_threaded") __attribute__((weak));
+extern char libc_is_single_threaded __asm__("__libc_single_threaded") __attribute__((weak));
 
 void latch_wait(latch_t *latch);
 

@@ -73,13 +73,14 @@ static moor_status_t check_stamp(plugin_t *plugin)
     return moor_fail(MOOR_ERR_EXISTS, "it is a duplicate of %s", first->path);
 }
 
-/* A plugin that turns out not to load hides its duplicates no longer. */
-static void uncover_duplicates(const plugin_t *failed)
+/* A plugin that turns out not to load gives way to its duplicates, for good: two of a name must not run. */
+static void uncover_duplicates(plugin_t *failed)
 {
     for (plugin_t *plugin = failed->next; plugin; plugin = plugin->next) {
         if (plugin->hidden_by != failed)
             continue;
         plugin->hidden_by = NULL;
+        failed->may_retry = false;
         if (check_stamp(plugin))
             mark_failed(plugin);
         else
@@ -197,6 +198,17 @@ static const char *without_path(const char *message, const char *path)
     return has_path ? message + length + 2 : message;
 }
 
+/* Only its words tell if the loader lacked memory. Other faults are final, so that later calls stay out of
+ * it. */
+static moor_status_t fail_to_open(const char *path)
+{
+    bool lacked_memory = errno == ENOMEM;
+    const char *why = without_path(dlerror(), path);
+    lacked_memory |=
+        strstr(why, strerror(ENOMEM)) || strstr(why, "failed to map") || strstr(why, "cannot map");
+    return moor_fail(lacked_memory ? MOOR_ERR_OUT_OF_RESOURCE : MOOR_ERR_NOT_SUPPORTED, "%s", why);
+}
+
 static moor_status_t open_file(const char *path, lt_dlhandle *handle)
 {
     static lt_dladvise advice;
@@ -205,8 +217,9 @@ static moor_status_t open_file(const char *path, lt_dlhandle *handle)
         return moor_fail(MOOR_ERR_NOT_SUPPORTED, "libltdl can't start: %s", lt_dlerror());
 
     /* libltdl binds lazily, which turns a missing symbol into a crash, and calls any failure "not found". */
+    errno = 0;
     if (!dlopen(path, RTLD_NOW | RTLD_LOCAL))
-        return moor_fail(MOOR_ERR_NOT_SUPPORTED, "%s", without_path(dlerror(), path));
+        return fail_to_open(path);
     *handle = lt_dlopenadvise(path, advice);
     return *handle ? MOOR_SUCCESS
                    : moor_fail(MOOR_ERR_NOT_SUPPORTED, "libltdl can't open it: %s", lt_dlerror());
@@ -280,7 +293,7 @@ bool plugin_load(plugin_t *plugin)
     moor_status_t status = open_file(plugin->path, &handle);
     if (!status && !(status = read_descriptor(plugin, handle)))
         status = read_params(plugin);
-    plugin->may_retry = status && status != MOOR_ERR_MISMATCH; /* dlopen does not say if it lacked memory */
+    plugin->may_retry = status == MOOR_ERR_OUT_OF_RESOURCE;
     if (status) {
         mark_failed(plugin);
         uncover_duplicates(plugin);

@@ -11,6 +11,7 @@
 #include "framework/memory/services.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 static const moor_param_t selector[] = {SELECTOR_PARAM("hook"), {0}};
 
@@ -155,6 +156,14 @@ static bool has_voucher(coverage_t wanted)
     return false;
 }
 
+static bool some_may_retry(void)
+{
+    for (const plugin_t *plugin = plugins_first(); plugin; plugin = plugin->next)
+        if (plugin->may_retry && strcmp(plugin->stamp.framework, memory_framework.base.framework) == 0)
+            return true;
+    return false;
+}
+
 /* Words the verdict on a finished stack, and warns of what it misses. */
 static void judge(coverage_t wanted, bool is_retry)
 {
@@ -184,12 +193,13 @@ moor_status_t memory_start(coverage_t wanted)
         wanted = (coverage_t)moor_config_number(config, "coverage");
     config_free(config);
 
-    /* A moment without memory must not leave the process without hooks for good. */
+    /* A moment without memory must not leave the process short of hooks for good. */
     bool is_retry = started && wanted <= atomic_load(&coverage);
-    if (is_retry && atomic_load(&hook_count))
-        return MOOR_SUCCESS;
     if (is_retry)
         wanted = atomic_load(&coverage);
+    if (is_retry && !(unmet(wanted) && some_may_retry()))
+        return MOOR_SUCCESS;
+    unsigned count_before = atomic_load(&hook_count);
 
     ranking_t ranking;
     select_rank(&memory_framework, &ranking);
@@ -197,7 +207,8 @@ moor_status_t memory_start(coverage_t wanted)
         if ((is_untried(ranking.plugins[i]) || ranking.plugins[i]->may_retry) &&
             !select_query_default(&memory_framework, ranking.plugins[i]))
             try_to_stack(ranking.plugins[i], wanted);
-    judge(wanted, is_retry);
+    if (!is_retry || atomic_load(&hook_count) > count_before)
+        judge(wanted, is_retry);
     if (is_retry)
         return MOOR_SUCCESS;
 

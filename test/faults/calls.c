@@ -39,6 +39,11 @@ static void take_component(void *context, const moor_component_info_t *info)
     require(info->name[0] && info->reason);
 }
 
+static void take_param(void *context, const moor_param_info_t *info)
+{
+    require(info->name[0] && info->value);
+}
+
 static void start_and_set(void)
 {
     char value[16] = "";
@@ -57,13 +62,12 @@ static void start_and_set(void)
 
 static void report(void)
 {
-    char value[16];
     setenv("MOOR_MCA_mpool", "host,shm", 1);
     begin();
     moor_mpool_t *pool = fake_pool(&fake, NULL);
     STEP(moor_report(take_line, NULL));
     STEP(moor_component_list(take_component, NULL));
-    STEP(moor_param_list(value, sizeof value));
+    STEP(moor_param_list(take_param, NULL));
     fake_destroy(pool, &fake);
     end();
 }
@@ -74,6 +78,19 @@ static atomic_int heard;
 static void hear(void *buf, size_t length, void *cbdata, bool from_alloc)
 {
     heard += (uintptr_t)watched - (uintptr_t)buf < length;
+}
+
+/* A fault may let a lesser hook start first. The next call must make up for that. */
+static void stack_hooks(void)
+{
+    setenv("MOOR_MCA_memory", "userfaultfd", 1); /* libc keeps its threads' stacks, which is no leak */
+    begin();
+    require(moor_finalize() == MOOR_SUCCESS);
+    unsetenv("MOOR_MCA_memory");
+    require(moor_init() == MOOR_SUCCESS);
+    STEP_VOID(moor_memory_support_level());
+    require(foreign_runtime() || moor_memory_support_level() & MOOR_MEMORY_BEFORE);
+    end();
 }
 
 static void subscribe(void)
@@ -244,6 +261,7 @@ static const struct row {
     {"init_and_parameters", start_and_set},
     {"reports", report},
     {"hooks_by_malloc_patch", subscribe, "malloc-patch"},
+    {"hooks_by_priority", stack_hooks},
     {"hooks_by_userfaultfd", subscribe, "userfaultfd"},
     {"registers_in_a_custom_pool", register_and_evict, "max_count=3"},
     {"registers_in_a_host_pool", register_and_evict, "host,cache_host=1,max_count=3"},

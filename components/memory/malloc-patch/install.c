@@ -6,6 +6,7 @@
 
 #include "survey.h"
 
+#include <errno.h>
 #include <gnu/lib-names.h>
 #include <linux/membarrier.h>
 #include <signal.h>
@@ -216,6 +217,8 @@ static moor_status_t explain(const fault_t *fault)
         return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "there is no room for its code within reach of %s",
                          fault->library);
     case FAULT_PROTECTION:
+        if (fault->result == -ENOMEM)
+            return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "there is no memory for a writable copy of the code");
         return moor_fail(MOOR_ERR_NOT_SUPPORTED, "the host forbids changes to code (mprotect: %s)",
                          strerror((int)-fault->result));
     case FAULT_OPEN:
@@ -301,7 +304,7 @@ long install_protect(const moor_call_t *call)
 
 moor_status_t install_status(void)
 {
-    if (!atomic_load(&has_gap)) /* pairs with install_renew() */
+    if (!atomic_load(&has_gap)) /* pairs with install_protect() */
         return MOOR_SUCCESS;
     uint64_t mask = begin_turn();
     fault_t fault = last_fault;

@@ -29,9 +29,10 @@ enum {
     CALL_NUMBERS = 512
 };
 
-/* For the trampoline: which numbers it must pass to patch_dispatch(), which gets the number and six
- * arguments. */
+/* The numbers that a trampoline must hook. */
 extern bool patch_is_hooked[CALL_NUMBERS];
+
+/* For aarch64's trampoline: makes a hooked call, from its number and six arguments. */
 long patch_dispatch(const long registers[7]);
 
 /* The same in two halves, for a trampoline that makes the call itself. steps.h has what the first gives. */

@@ -59,7 +59,9 @@ static moor_status_t fail_open(int error)
         cause = "; the kernel lacks it, or seccomp or an emulator hides it";
     else if (error == EINVAL)
         cause = "; it needs Linux 5.15 or later";
-    return moor_fail(MOOR_ERR_NOT_SUPPORTED, "userfaultfd: %s%s", strerror(error), cause);
+    bool may_pass = error == ENOMEM || error == EMFILE || error == ENFILE;
+    return moor_fail(may_pass ? MOOR_ERR_OUT_OF_RESOURCE : MOOR_ERR_NOT_SUPPORTED, "userfaultfd: %s%s",
+                     strerror(error), cause);
 }
 
 moor_status_t kernel_open(int *fd)

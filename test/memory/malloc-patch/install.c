@@ -3,6 +3,7 @@
 
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 static atomic_int running;
@@ -104,11 +105,28 @@ static void without_membarrier_it_patches_a_single_thread(void **state)
     in_child(deny_membarrier_alone, NULL, "there is no seccomp");
 }
 
+static void start_without_memory(void *context)
+{
+    struct rlimit usual, low;
+    require(moor_init() == MOOR_SUCCESS && getrlimit(RLIMIT_DATA, &usual) == 0);
+    low = (struct rlimit){process_bytes("VmData") + (256 << 10), usual.rlim_max};
+    if (foreign_runtime() || setrlimit(RLIMIT_DATA, &low) != 0 || moor_memory_support_level())
+        _exit(CANNOT);
+    require(setrlimit(RLIMIT_DATA, &usual) == 0);
+    require_that_munmap_is_heard();
+}
+
+static void a_moment_without_memory_does_not_lose_it(void **state)
+{
+    in_child(start_without_memory, NULL, "RLIMIT_DATA does not stop it here");
+}
+
 int main(void)
 {
     choose_malloc_patch();
     const struct CMUnitTest tests[] = {
         TEST(it_installs_while_threads_map_remap_and_free),
+        TEST(a_moment_without_memory_does_not_lose_it),
         TEST(it_declines_under_mdwe),
         TEST(it_declines_where_mprotect_is_denied),
         TEST(without_membarrier_it_declines_among_threads),
