@@ -103,7 +103,10 @@ moor_status_t alloc_device(void *context, size_t length, void **base)
     if (status)
         return status;
     CUdeviceptr address;
-    status = CALL(cuMemAlloc, &address, length);
+    /* The driver packs smaller allocations together, and a key to one would open its neighbours. */
+    const size_t block = 2 << 20;
+    status =
+        CALL(cuMemAlloc, &address, length > SIZE_MAX - block ? length : (length + block - 1) & ~(block - 1));
     if (!status)
         *base = (void *)(uintptr_t)address;
     driver_leave();
