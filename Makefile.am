@@ -16,10 +16,10 @@ AM_CPPFLAGS = $(COMPONENT_CPPFLAGS)
 AM_LDFLAGS = -no-install
 PLUGIN_LDFLAGS = -module -avoid-version $(RESIDENT_LDFLAGS)
 
-pkginclude_HEADERS = include/moor/alloc.h include/moor/key.h include/moor/memheap.h include/moor/memheap_ops.h \
-	include/moor/component.h include/moor/core.h include/moor/info.h include/moor/memory.h \
-	include/moor/memory_ops.h include/moor/moor.h include/moor/mpool.h include/moor/mpool_ops.h \
-	include/moor/uring.h
+pkginclude_HEADERS = include/moor/alloc.h include/moor/component.h include/moor/core.h include/moor/cuda.h \
+	include/moor/info.h include/moor/key.h include/moor/memheap.h include/moor/memheap_ops.h \
+	include/moor/memory.h include/moor/memory_ops.h include/moor/moor.h include/moor/mpool.h \
+	include/moor/mpool_ops.h include/moor/rdma.h include/moor/uring.h
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = moor.pc
@@ -36,7 +36,8 @@ plugindir = $(libdir)/$(PLUGIN_SUBDIR)
 plugin_LTLIBRARIES =
 bin_PROGRAMS =
 noinst_PROGRAMS =
-EXTRA_DIST = LICENSE README.md autogen.sh docs libmoor.map
+CLEANFILES =
+EXTRA_DIST = LICENSE autogen.sh libmoor.map
 
 include base/Makefile.inc
 include framework/Makefile.inc
@@ -46,8 +47,8 @@ include components/memory/preload/Makefile.inc
 include components/memory/userfaultfd/Makefile.inc
 include components/mpool/cuda/Makefile.inc
 include components/mpool/host/Makefile.inc
-include components/mpool/shm/Makefile.inc
 include components/mpool/rdma/Makefile.inc
+include components/mpool/shm/Makefile.inc
 include components/mpool/uring/Makefile.inc
 include components/memheap/buddy/Makefile.inc
 include components/memheap/ptmalloc/Makefile.inc
@@ -55,12 +56,18 @@ include components/modex/pmix/Makefile.inc
 include components/modex/self/Makefile.inc
 include tools/Makefile.inc
 include contrib/Makefile.inc
-include contrib/examples/cuda/Makefile.inc
-include contrib/examples/halo/Makefile.inc
-include contrib/examples/shm/Makefile.inc
+include docs/Makefile.inc
 include test/Makefile.inc
 
 # The library looks for plugins beside itself, so the build tree gets the shape of an installed one.
 all-local: libmoor.la
 	$(AM_V_at)$(MKDIR_P) .libs/moor plugins/.libs
 	$(AM_V_at)test -e .libs/$(PLUGIN_SUBDIR) || $(LN_S) ../../plugins/.libs .libs/$(PLUGIN_SUBDIR)
+
+clean-local:
+	rm -rf .libs/moor man
+
+# Only Moor's own folders go, and only if no one else has put anything in them.
+uninstall-hook:
+	for folder in "$(plugindir)" "$(libdir)/moor" "$(cmakedir)" "$(pkgincludedir)" "$(pkglibexecdir)" \
+		"$(examplesdir)" "$(manualdir)" "$(docdir)"; do rmdir "$(DESTDIR)$$folder" 2>/dev/null || :; done

@@ -1,14 +1,4 @@
-EXTRA_DIST += %D%/run %D%/run.d
+EXTRA_DIST += %D%/run %D%/run.d %D%/abi %D%/component-template %D%/debian %D%/guest
 
-if HAVE_URING
-noinst_PROGRAMS += %D%/examples/demo
-contrib_examples_demo_LDADD = libmoor.la $(URING_LIBS)
-endif
-
-EXTRA_DIST += %D%/guest
-if HAVE_RDMA
-noinst_PROGRAMS += %D%/examples/rdma_exchange
-contrib_examples_rdma_exchange_SOURCES = %D%/examples/rdma_exchange.c %D%/examples/rdma_link.c %D%/examples/rdma_link.h
-contrib_examples_rdma_exchange_CPPFLAGS = $(COMPONENT_CPPFLAGS) $(RDMA_CFLAGS)
-contrib_examples_rdma_exchange_LDADD = libmoor.la $(RDMA_LIBS)
-endif
+include %D%/cmake/Makefile.inc
+include %D%/examples/Makefile.inc

@@ -3,14 +3,17 @@ AM_CPPFLAGS += -I$(top_srcdir)/%D%/support $(CMOCKA_CFLAGS) $(URING_CFLAGS)
 LDADD = %D%/support/libsupport.la libmoor.la $(CMOCKA_LIBS)
 
 TEST_EXTENSIONS = .sh
-AM_TESTS_ENVIRONMENT = export CC='$(CC)' CFLAGS='$(CFLAGS)' libdir='$(libdir)' bindir='$(bindir)';
+AM_TESTS_ENVIRONMENT = export CC='$(CC)' CFLAGS='$(CFLAGS)' prefix='$(prefix)' libdir='$(libdir)' bindir='$(bindir)';
 TESTS = $(test_programs) $(test_scripts)
 check_PROGRAMS = $(test_programs)
 check_LTLIBRARIES =
 test_programs =
 test_scripts =
 guest_tests =
-EXTRA_DIST += $(test_scripts) %D%/support/tap.sh
+
+# A tarball has every script, whichever tests its maker could run.
+dist-hook:
+	cd $(srcdir) && find %D% -name '*.sh' -exec cp -pf --parents -t "$(abs_builddir)/$(distdir)" {} +
 
 # Installing moves each plugin aside while libtool links it anew, so that test waits for the others.
 %D%/contrib/install.log: $(TEST_LOGS:test/contrib/install.log=)
@@ -32,7 +35,9 @@ include %D%/fuzz/Makefile.inc
 include %D%/model/Makefile.inc
 include %D%/stress/Makefile.inc
 
-test_scripts += %D%/tools/moor_info.sh %D%/contrib/install.sh
+EXTRA_DIST += %D%/contrib/cmake %D%/contrib/runtime.c %D%/docs/context.h
+test_scripts += %D%/contrib/install.sh %D%/contrib/python.sh %D%/docs/code.sh %D%/docs/pages.sh %D%/layout/headers.sh \
+	%D%/layout/includes.sh %D%/tools/moor_info.sh
 if HAVE_URING
 test_scripts += %D%/contrib/demo.sh
 endif

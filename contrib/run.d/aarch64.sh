@@ -13,6 +13,8 @@ not_emulated() {
 		preload_does_not_cache_what_it_would_miss_in_libc $paths_reason
 		it_refuses_the_stack_of_a_thread_that_a_fork_handler_started qemu-user aborts when such a child starts a thread
 		test/contrib/install.sh it runs programs that it builds, which takes binfmt_misc
+		test/contrib/python.sh it loads the library into this machine's own Python
+		test/docs/code.sh it runs programs that it builds, which takes binfmt_misc
 		test/faults/calls its two thousand processes take too long under qemu-user
 		test/memory/preload/programs.sh it runs this machine's own programs
 	END
@@ -69,7 +71,7 @@ run_tests() {
 	local names test tests=()
 	names=" $(cut -d ' ' -f 1 "$1/not-emulated" | xargs) "
 	# shellcheck disable=SC2016 # make expands it
-	for test in $(make -s -C "$1" --no-print-directory --eval 'list: ; @echo $(TESTS)' list); do
+	for test in $(make_value aarch64 '$(TESTS)'); do
 		if [[ $names == *" $test "* ]]; then
 			echo "left out $test" >>"$1/test/left-out.log"
 		else

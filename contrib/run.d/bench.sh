@@ -1,7 +1,8 @@
-# shellcheck shell=bash disable=SC2154 # root is contrib/run's
+# shellcheck shell=bash disable=SC2154 # root and jobs are contrib/run's
 # Times Moor beside UCX and Open MPI, at scale, and with real I/O.
 need libucx-dev libopenmpi-dev openmpi-bin
 build default
+quietly build/default/make.log make -C build/default -j "$jobs" benchmarks
 bench=build/default/test/bench
 results=$root/build/bench
 mkdir -p "$results"

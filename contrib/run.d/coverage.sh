@@ -18,7 +18,7 @@ count_in_guest() (
 	[[ -f $guest/vmlinuz ]] || contrib/run guest-tests
 	cd "$folder" || exit
 	# shellcheck disable=SC2016 # make expands it
-	read -ra tests <<<"$(make -s --no-print-directory --eval 'value: ; @echo $(guest_tests)' value)"
+	read -ra tests <<<"$(make_value coverage '$(guest_tests)')"
 	find . -name '*.gcda' | tar -cf counts.tar -T -
 	# shellcheck disable=SC2016 # the guest expands them
 	GUEST_TIMEOUT=${GUEST_TIMEOUT:-1800} "$root/contrib/guest/boot" "$guest" env srcdir=../.. CC=gcc bash -c '

@@ -11,7 +11,7 @@ need clang libclang-rt-dev llvm libcmocka-dev
 configure_in fuzz CC=clang \
 	CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' >/dev/null
 # shellcheck disable=SC2016 # make expands it
-known=$(make -s -C $folder --no-print-directory --eval 'value: ; @echo $(notdir $(fuzz_targets))' value | tail -n 1)
+known=$(make_value fuzz '$(notdir $(fuzz_targets))')
 read -ra targets <<<"${*:2}"
 ((${#targets[@]})) || read -ra targets <<<"$known"
 for name in "${targets[@]}"; do

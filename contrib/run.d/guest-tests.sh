@@ -9,11 +9,6 @@ esac
 need "$emulator" busybox-static cpio kmod xz-utils iproute2 ibverbs-providers libcmocka-dev
 guest=$root/build/guest
 
-# make_value TEXT: what make expands it to.
-make_value() {
-	make -s -C build/default --no-print-directory --eval "value: ; @echo $1" value
-}
-
 if [[ ! -f $guest/vmlinuz ]]; then
 	echo "Unpacking Debian's kernel in build/guest"
 	contrib/guest/fetch "$guest"
@@ -22,8 +17,8 @@ build default
 
 # shellcheck disable=SC2016 # make expands them
 {
-	read -ra tests <<<"${*:-$(make_value '$(guest_tests)')}"
-	read -ra helpers <<<"$(make_value '$(guest_tests) $(check_LTLIBRARIES) $(filter-out $(test_programs),$(check_PROGRAMS))')"
+	read -ra tests <<<"${*:-$(make_value default '$(guest_tests)')}"
+	read -ra helpers <<<"$(make_value default '$(guest_tests) $(check_LTLIBRARIES) $(filter-out $(test_programs),$(check_PROGRAMS))')"
 }
 quietly build/default/make.log make -C build/default -j "$jobs" "${helpers[@]}" "${tests[@]}"
 

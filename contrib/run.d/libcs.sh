@@ -28,9 +28,7 @@ from_debian() {
 	local state=$store/apt mirror options
 	[[ -f $store/$1/recipe ]] && return
 	echo "Fetching glibc $1"
-	# shellcheck disable=SC2016 # apt expands it
-	mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -m 1 '/debian/$') ||
-		die "apt's sources have no Debian mirror, from which to fetch glibc $1"
+	mirror=$(debian_mirror)
 	rm -rf "$state"
 	mkdir -p "$state"/{lists,archives}/partial
 	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" >"$state/sources.list"
@@ -55,7 +53,7 @@ build_for_oldest() {
 		LDFLAGS="-L$tools/lib -L$tools/$sysroot/lib64 -Wl,--disable-new-dtags,-rpath,$tools/lib:$store/current \
 -Wl,-rpath-link,$tools/lib,--dynamic-linker=$store/current/ld-linux-x86-64.so.2"
 	# shellcheck disable=SC2016 # make expands it
-	tests=$(make -s -C build/libcs --no-print-directory --eval 'list: ; @echo $(filter test/memory/%,$(test_programs))' list)
+	tests=$(make_value libcs '$(filter test/memory/%,$(test_programs))')
 	# shellcheck disable=SC2086 # a list of names
 	quietly build/libcs/make.log make -C build/libcs -j "$jobs" $tests
 }

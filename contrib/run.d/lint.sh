@@ -1,15 +1,17 @@
 # shellcheck shell=bash disable=SC2154 # root and jobs are contrib/run's
-# Checks format, clang-tidy and shellcheck, and builds with warnings as errors under gcc and clang.
-need git clang clang-format clang-tidy shellcheck libcmocka-dev libucx-dev libopenmpi-dev libfabric-dev
+# Runs clang-format, clang-tidy, shellcheck and mypy, and builds with warnings as errors under gcc and clang.
+need git g++ clang clang-format clang-tidy shellcheck mypy libcmocka-dev libucx-dev libopenmpi-dev libfabric-dev
 
 files() {
 	git ls-files --cached --others --exclude-standard "$@"
 }
 
 echo "clang-format"
-files '*.c' '*.h' | xargs clang-format --dry-run --Werror
+files '*.c' '*.cpp' '*.h' | xargs clang-format --dry-run --Werror
 echo "shellcheck"
 files | xargs awk 'FNR == 1 && /^#!.*sh$|^# shellcheck shell/ { print FILENAME }' | xargs shellcheck -x
+echo "mypy"
+files '*.py' | xargs mypy --strict --cache-dir=build/mypy --no-error-summary
 
 echo "gcc"
 configure_in lint-gcc --enable-werror CC=gcc >/dev/null
@@ -29,3 +31,4 @@ left_out='malloc-patch/aarch64|os_aarch64'
 [[ -f build/lint-clang/plugins/mca_mpool_cuda.la ]] || left_out+='|cuda'
 files '*.c' | grep -Ev "$left_out" |
 	quietly build/lint-clang/tidy.log xargs -P "$jobs" -n 8 clang-tidy --quiet -p build/lint-clang
+files '*.cpp' | quietly build/lint-clang/tidy.log xargs -I {} clang-tidy --quiet {} -- -std=c++20 -Iinclude

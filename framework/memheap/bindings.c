@@ -145,7 +145,7 @@ moor_status_t moor_memheap_register(moor_memheap_t *heap, moor_mpool_t *pool, ui
     if (!status) /* no peer is left with the old keys once this vote is over */
         status = team_vote(&heap->team, (vote_t){.step = STEP_REGISTER});
     for (; older && !status; older = older->next)
-        if (older->pool == pool)
+        if (pool && older->pool == pool)
             unpin(older);
     return team_finish(&heap->team, status);
 }

@@ -111,8 +111,7 @@ void attachments_trim(moor_mpool_t *pool, size_t keep)
 {
     attachments_t *all = &pool->attachments;
     base_lock();
-    for (opened_t *oldest = all->oldest_idle, *next; oldest && oldest && all->idle_count > keep;
-         oldest = next) {
+    for (opened_t *oldest = all->oldest_idle, *next; oldest && all->idle_count > keep; oldest = next) {
         next = oldest->newer;
         leave_idle_list(all, oldest);
         close_opened(pool, oldest);

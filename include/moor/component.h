@@ -82,7 +82,7 @@ typedef struct moor_stamp_note {
  */
 #define MOOR_COMPONENT(framework_id, id, name_text, ...)                                                \
     __attribute__((section(".note.moor"), used,                                                         \
-                   aligned(4))) static const moor_stamp_note_t moor_stamp_note = {                      \
+                   aligned(4))) static const moor_stamp_note_t moor_own_stamp = {                       \
         sizeof MOOR_STAMP_OWNER,                                                                        \
         sizeof(moor_stamp_t),                                                                           \
         MOOR_STAMP_TYPE,                                                                                \

@@ -7,7 +7,7 @@
 struct CUctx_st; /* a CUcontext points to one */
 
 /* The context in which a pool locks, allocates and attaches. */
-typedef struct moor_cuda_resource {
+typedef struct moor_cuda_resource_t {
     moor_resource_t super;
     struct CUctx_st *context;
     int device; /* its CUdevice, which the pool fills in */

@@ -8,7 +8,7 @@ struct ibv_mr;
 struct ibv_pd;
 
 /* A protection domain, which must outlive the pool. */
-typedef struct moor_rdma_resource {
+typedef struct moor_rdma_resource_t {
     moor_resource_t super;
     struct ibv_pd *pd;
 } moor_rdma_resource_t;

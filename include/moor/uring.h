@@ -10,7 +10,7 @@ struct io_uring;
  * A ring, and the span of its buffer table that the pool may fill. The caller registers the table first, for
  * instance with io_uring_register_buffers_sparse(), and leaves the span alone while the pool lives.
  */
-typedef struct moor_uring_resource {
+typedef struct moor_uring_resource_t {
     moor_resource_t super;
     struct io_uring *ring;
     unsigned first_slot;

@@ -1,6 +1,6 @@
-EXTRA_DIST += %D%/chart %D%/compare
+EXTRA_DIST += %D%/chart %D%/compare %D%/info
 
-noinst_LTLIBRARIES += %D%/librows.la
+check_LTLIBRARIES += %D%/librows.la
 test_bench_librows_la_SOURCES = %D%/cache.h %D%/idle.h %D%/measure.h %D%/rows.c
 test_bench_librows_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)
 test_bench_librows_la_LDFLAGS =
@@ -11,7 +11,7 @@ if ARCH_AARCH64
 test_bench_librows_la_SOURCES += base/os_aarch64.c
 endif
 
-noinst_PROGRAMS += %D%/alloc %D%/cache_moor %D%/heap %D%/scale
+bench_programs = %D%/alloc %D%/cache_moor %D%/heap %D%/scale
 test_bench_alloc_LDADD = libmoor.la
 test_bench_cache_moor_SOURCES = %D%/moor.c
 test_bench_cache_moor_LDADD = %D%/librows.la libmoor.la
@@ -20,20 +20,23 @@ test_bench_scale_LDADD = libmoor.la
 test_scripts += %D%/instructions.sh
 
 if HAVE_URING
-noinst_PROGRAMS += %D%/io
+bench_programs += %D%/io
 test_bench_io_LDADD = libmoor.la $(URING_LIBS)
 endif
 
 if HAVE_UCX
-noinst_PROGRAMS += %D%/cache_ucx
+bench_programs += %D%/cache_ucx
 test_bench_cache_ucx_SOURCES = %D%/ucx.c
 test_bench_cache_ucx_CPPFLAGS = $(AM_CPPFLAGS) $(UCX_CFLAGS)
 test_bench_cache_ucx_LDADD = %D%/librows.la $(UCX_LIBS)
 endif
 
 if HAVE_OPAL
-noinst_PROGRAMS += %D%/cache_ompi
+bench_programs += %D%/cache_ompi
 test_bench_cache_ompi_SOURCES = %D%/ompi.c
 test_bench_cache_ompi_CPPFLAGS = $(AM_CPPFLAGS) $(OPAL_CFLAGS)
 test_bench_cache_ompi_LDADD = %D%/librows.la $(MPI_LIBS) -lopen-pal
 endif
+
+check_PROGRAMS += $(bench_programs)
+benchmarks: $(bench_programs)

@@ -1,5 +1,5 @@
 #!/bin/bash
-# An installed Moor finds its plugins; the README's example, the template and the guide's hook build against it and run.
+# An installed Moor finds its plugins; the README's example, C++, the template and the guide's hook build against it.
 # shellcheck source=test/support/tap.sh
 source "${srcdir:?}/test/support/tap.sh"
 
@@ -15,6 +15,20 @@ read -ra compiler <<<"${CC:?}"
 "${compiler[@]}" -Wall -Werror -o "$scratch/example" "$scratch/example.c" "${flags[@]}"
 expect the_readmes_example_runs '^pins: 1, hits: 999$' "$scratch/example"
 expect the_completion_is_installed moor_info find "$scratch" -path '*/bash-completion/completions/*'
+expect the_sample_file_is_installed conf find "$scratch" -path '*/doc/*/mca-params.conf'
+
+# with_cmake VERSION: the loader finds the library only by what CMake put in the program.
+with_cmake() (
+	unset LD_LIBRARY_PATH MAKEFLAGS CC CFLAGS
+	cmake -S "$srcdir/test/contrib/cmake" -B "$scratch/cmake" -DCMAKE_PREFIX_PATH="$scratch${prefix:?}" -DWANTED="$1" &&
+		cmake --build "$scratch/cmake" && MOOR_MCA_mca_base_component_path=$scratch/cmake "$scratch/cmake/user"
+)
+if ! command -v cmake >/dev/null || ! command -v c++ >/dev/null || is_sanitized; then
+	echo "SKIP: cmake: it takes cmake, c++ and a build without a sanitizer"
+else
+	expect a_cxx_program_and_plugin_build_through_cmake '^pool plus: 1 pin, 1 hit$' with_cmake 1.0
+	expect_status 1 cmake_refuses_a_later_version 'requested version "99"' with_cmake 99
+fi
 
 info=$scratch$bindir/moor_info
 build_template() (
@@ -36,3 +50,8 @@ mkdir "$scratch/hooks"
 export MOOR_MCA_mca_base_component_path=$scratch/hooks MOOR_MCA_memory=arena
 expect the_guides_hook_declines_without_its_runtime '^ +arena +20 +declined: .*no arena runtime' "$info"
 expect the_guides_hook_works '^cached: 1, after a release: 0, outside the arena: 0$' "$scratch/runtime"
+
+left_after_uninstall() {
+	make uninstall DESTDIR="$scratch" >/dev/null && find "$scratch$prefix" ! -type d -printf '%f ' && echo
+}
+expect uninstall_leaves_only_the_third_partys_plugin '^mca_mpool_acme.so $' left_after_uninstall

@@ -2,7 +2,7 @@
 # The halo example alone, under mpirun, and under launchers that Moor can't join.
 # shellcheck source=test/support/tap.sh
 source "${srcdir:?}/test/support/tap.sh"
-halo=contrib/examples/halo/halo
+halo=contrib/examples/halo
 
 # Only the slow unwinder sees through PMIx to the call that test/faults/leaks.supp names.
 export ASAN_OPTIONS=${ASAN_OPTIONS:-}:fast_unwind_on_malloc=0

@@ -21,5 +21,6 @@ test_stress_loader_LDADD =
 test_stress_linked_SOURCES = %D%/loader.c
 test_stress_linked_CPPFLAGS = $(AM_CPPFLAGS) -DLINKED
 test_stress_linked_LDADD =
-test_stress_linked_LDFLAGS = $(AM_LDFLAGS) -Wl,--no-as-needed,%D%/.libs/libmiddle.so,-rpath,$(abs_builddir)/%D%/.libs
+test_stress_linked_LDFLAGS = $(AM_LDFLAGS) -Wl,--no-as-needed,%D%/.libs/libmiddle.so,-rpath,$(abs_builddir)/%D%/.libs \
+	-Wl,-rpath-link,.libs
 EXTRA_test_stress_linked_DEPENDENCIES = %D%/libmiddle.la

@@ -5,9 +5,6 @@ source "${srcdir:?}/test/support/tap.sh"
 # shellcheck source=test/stress/library.sh
 source "$srcdir/test/stress/library.sh"
 
-sanitized=false
-grep -q '^CFLAGS.*-fsanitize' Makefile && sanitized=true
-
 # Each allocator gives back as early as it can.
 export MALLOC_ARENA_MAX=1 MALLOC_TRIM_THRESHOLD_=0 MALLOC_TOP_PAD_=0 MALLOC_CONF=dirty_decay_ms:0,muzzy_decay_ms:0 \
 	MIMALLOC_PAGE_RESET=1 MIMALLOC_RESET_DECOMMITS=1 MIMALLOC_DECOMMIT_DELAY=0 MIMALLOC_PURGE_DELAY=0 \
@@ -46,7 +43,7 @@ for configuration in "${configurations[@]}"; do
 	running+=("$configuration")
 	expect "through_a_linked_library_under_$configuration" '^releases were seen' "$under" "$configuration" "$here/linked"
 	expect "loading_and_unloading_under_$configuration" '^releases were seen' "$under" "$configuration" "$here/loader"
-	$sanitized && continue # their runtimes have an allocator of their own, and need /proc
+	is_sanitized && continue # their runtimes have an allocator of their own, and need /proc
 	try_allocators "$configuration"
 	for restriction in mdwe no_userfaultfd no_io_uring no_proc; do
 		attempt 0 "${restriction}_under_$configuration" '^(cached|uncached: .)' \

@@ -82,7 +82,7 @@ if command -v jq >/dev/null; then
 	expect json_stays_well_formed '^"q\\"b\\\\c:n\\n(\\ufffd){6}\\u0085\\u00e9"$' json '.params[] | select(.name == "mpool_base_name").value' --mca mpool_base_name "$odd"
 	expect json_has_every_part '^\["components","config","hooks","limit","params","path","version"\]$' json keys --all
 	expect json_may_be_empty '^\{\}$' json . --show-failed
-	expect json_has_the_check '^"seen"$' json '.trials[] | select(.name == "munmap").verdict' --check
+	expect json_has_the_check "^\"$verdict\"\$" json '.trials[] | select(.name == "munmap").verdict' --check
 else
 	echo "SKIP: json: there is no jq"
 fi
@@ -100,7 +100,7 @@ on_terminal() {
 expect a_terminal_gets_colour $'\e\\[1m' on_terminal 80
 expect no_color_is_obeyed '^0$' eval "on_terminal 80 NO_COLOR=1 | grep -c $'\e' || true"
 expect a_pipe_gets_no_colour '^0$' eval "TERM=xterm ./moor_info --all | grep -c $'\e' || true"
-expect it_wraps_to_the_terminal '^(4[5-9]|50)$' eval 'on_terminal 50 NO_COLOR=1 | wc -L'
+expect it_wraps_to_the_terminal '^(4[5-9]|50)$' eval 'on_terminal 50 NO_COLOR=1 MOOR_MCA_mca_base_verbose=0 | wc -L'
 
 # shellcheck source=tools/completion/moor_info
 source "$srcdir/tools/completion/moor_info"

@@ -1,5 +1,3 @@
-pkginclude_HEADERS += include/moor/cuda.h
-
 if HAVE_CUDA
 plugin_LTLIBRARIES += plugins/mca_mpool_cuda.la
 plugins_mca_mpool_cuda_la_SOURCES = %D%/component.c %D%/device.h %D%/driver.c %D%/driver.h %D%/ipc.c \

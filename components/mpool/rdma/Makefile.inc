@@ -1,5 +1,3 @@
-pkginclude_HEADERS += include/moor/rdma.h
-
 if HAVE_RDMA
 plugin_LTLIBRARIES += plugins/mca_mpool_rdma.la
 plugins_mca_mpool_rdma_la_SOURCES = %D%/cards.c %D%/cards.h %D%/rdma.c

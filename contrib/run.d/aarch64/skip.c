@@ -16,7 +16,9 @@ int __wrap__cmocka_run_group_tests(const char *group, const struct CMUnitTest *t
                                    CMFixtureFunction setup, CMFixtureFunction teardown)
 {
     const char *names = getenv("SKIP_CASES");
-    struct CMUnitTest kept[count + 1];
+    static struct CMUnitTest kept[256];
+    if (count > sizeof kept / sizeof *kept)
+        abort();
     size_t kept_count = 0;
     for (size_t i = 0; i < count; i++) {
         char word[256];

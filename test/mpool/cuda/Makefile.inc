@@ -20,5 +20,5 @@ endif
 .PHONY: check-gpu
 check-gpu: all %D%/suite$(EXEEXT)
 	%D%/suite
-	contrib/examples/cuda/copies
+	contrib/examples/copies
 endif

@@ -14,7 +14,7 @@ with_driver() {
 
 fake=$here/.libs/driver.so
 expect the_suite_passes_with_the_fake 'driver is the fake' with_driver "$fake" "$here/suite"
-expect the_example_runs '^cached ' with_driver "$fake" contrib/examples/cuda/copies
+expect the_example_runs '^cached ' with_driver "$fake" contrib/examples/copies
 expect moor_info_says_that_it_could_run '^ +cuda +50 +available' with_driver "$fake" ./moor_info
 if [[ -e $here/rdma ]]; then
 	expect the_rdma_pool_pins_gpu_memory PASSED with_driver "$fake" "$here/rdma"

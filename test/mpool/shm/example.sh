@@ -4,7 +4,7 @@
 . "${srcdir:?}/test/support/tap.sh"
 set -o pipefail
 
-share=contrib/examples/shm/share
+share=contrib/examples/share
 exchange() {
 	"$share" offer | "$share" answer
 }

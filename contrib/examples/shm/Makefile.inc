@@ -1,2 +1,0 @@
-noinst_PROGRAMS += %D%/share
-contrib_examples_shm_share_LDADD = libmoor.la

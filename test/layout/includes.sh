@@ -1,0 +1,40 @@
+#!/bin/bash
+# Includes point down only, and a component sees only the installed headers and its own folder.
+# shellcheck source=test/support/tap.sh
+source "${srcdir:?}/test/support/tap.sh"
+
+# may_include PART: the other parts of the tree that it may include from.
+may_include() {
+	case $1 in
+	framework/memory | framework/modex) echo base ;;
+	framework/rcache) echo base framework/memory ;;
+	framework/mpool) echo base framework/{memory,rcache} ;;
+	framework/memheap) echo base framework/{memory,rcache,mpool,modex} ;;
+	framework) echo base framework/{memory,rcache,mpool,modex,memheap} ;;
+	tools | tools/paths) echo base framework tools/paths ;;
+	esac
+}
+
+# breaches ROOT: prints each include that breaks the rule, and then how many there are.
+breaches() (
+	cd "$1" || exit
+	count=0
+	while IFS=: read -r file header; do
+		part=${file%/*}
+		[[ $header == */* && $header != moor/* ]] || continue
+		[[ $header == *..* || -d ${header%%/*} ]] || continue # the system's
+		[[ " $part $(may_include "$part") " == *" ${header%/*} "* ]] && continue
+		echo "$file includes $header"
+		count=$((count + 1))
+	done < <(grep -rE '^# *include' include base framework components tools | sed -E 's/:[^"<]*["<]([^">]*).*/:\1/')
+	echo "$count breaches"
+)
+
+expect the_tree_keeps_its_layers '^0 breaches' breaches "$srcdir"
+
+mkdir -p "$scratch"/tree/{include/moor,base,framework/{memory,rcache},components/mpool/acme,tools}
+echo '#include "framework/memory/memory.h"' | tee "$scratch"/tree/{base,framework/rcache}/a.c >/dev/null
+echo '#include "framework/rcache/rcache.h"' >"$scratch/tree/framework/memory/a.c"
+printf '#include %s\n' '<base/os.h>' '"../host/pages.h"' '<moor/component.h>' '<sys/mman.h>' '"acme.h"' \
+	>"$scratch/tree/components/mpool/acme/a.c"
+expect a_breach_is_found '^4 breaches' breaches "$scratch/tree"
