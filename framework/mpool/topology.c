@@ -34,6 +34,21 @@ void topology_unload(void)
     has_devices = false;
 }
 
+/*
+ * x86 runs the caller on every processor in turn, whatever its binding. The others start GPU runtimes, which
+ * a fork child then can't use, or connect to X displays. sysfs has all that placement needs.
+ */
+static void leave_out_probes(hwloc_topology_t fresh)
+{
+#if HWLOC_API_VERSION >= 0x00020100
+    static const char *const names[] = {"x86", "cuda", "nvml", "opencl", "rsmi", "levelzero", "gl"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) /* it fails for one that is not installed */
+        hwloc_topology_set_components(fresh, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, names[i]);
+#else
+    (void)fresh;
+#endif
+}
+
 /* Takes the base lock, unless it fails. Looking for devices takes most of hwloc's time. */
 static moor_status_t enter(bool with_devices)
 {
@@ -45,6 +60,7 @@ static moor_status_t enter(bool with_devices)
         base_unlock();
         return fail_no_memory();
     }
+    leave_out_probes(fresh);
     hwloc_topology_set_cache_types_filter(fresh, HWLOC_TYPE_FILTER_KEEP_NONE);
     hwloc_topology_set_io_types_filter(fresh, with_devices ? HWLOC_TYPE_FILTER_KEEP_IMPORTANT
                                                            : HWLOC_TYPE_FILTER_KEEP_NONE);

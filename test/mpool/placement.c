@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <sched.h>
+#include <sys/syscall.h>
 
 /* The host pool locks, and so touches, each chunk as it pins it. */
 static char *block_from(moor_mpool_t **pool, const char *hints)
@@ -110,6 +111,41 @@ static void the_topology_is_loaded_only_when_it_is_needed(void **state)
     assert_ok(moor_mpool_destroy(placed));
 }
 
+static unsigned moves;
+
+/* hwloc finds this ahead of libc's. */
+__attribute__((visibility("default"))) int sched_setaffinity(pid_t pid, size_t cpusetsize,
+                                                             const cpu_set_t *cpuset)
+{
+    moves++;
+    return (int)syscall(SYS_sched_setaffinity, pid, cpusetsize, cpuset);
+}
+
+static void loading_the_topology_does_not_move_the_thread(void **state)
+{
+    moor_mpool_t *pool;
+    moves = 0;
+    assert_ok(moor_mpool_create("host,numa=local", NULL, &pool));
+    assert_ok(moor_mpool_destroy(pool));
+    assert_int_equal(moves, 0);
+}
+
+static void list_hwlocs_components(void *unused)
+{
+    setenv("HWLOC_COMPONENTS_VERBOSE", "1", 1);
+    moor_mpool_t *pool;
+    capture_begin();
+    assert_ok(moor_mpool_create("host,numa=local", NULL, &pool));
+    const char *list = strstr(capture_end(), "Final list of enabled discovery components");
+    require(list && strstr(list, "linux"));
+    require(!strstr(list, "opencl") && !strstr(list, "cuda") && !strstr(list, ",gl"));
+}
+
+static void loading_the_topology_starts_no_gpu_runtime_and_opens_no_display(void **state)
+{
+    assert_int_equal(run_in_child(list_hwlocs_components, NULL), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -119,6 +155,8 @@ int main(void)
         TEST(without_enough_huge_pages_it_says_so_and_asks_for_transparent_ones),
         TEST(a_node_or_page_size_that_is_not_there_is_refused),
         TEST(the_topology_is_loaded_only_when_it_is_needed),
+        TEST(loading_the_topology_does_not_move_the_thread),
+        TEST(loading_the_topology_starts_no_gpu_runtime_and_opens_no_display),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
