@@ -92,10 +92,21 @@ static moor_status_t open_nearest(struct ibv_device **devices, const moor_mpool_
     return best ? MOOR_SUCCESS : status;
 }
 
-moor_status_t cards_open(const char *name, const moor_mpool_core_t *core, struct ibv_context **card)
+int cards_prepare_for_fork(const moor_config_t *config)
+{
+    bool is_needed =
+        moor_config_number(config, "fork_safe") && ibv_is_fork_initialized() == IBV_FORK_DISABLED;
+    return is_needed ? ibv_fork_init() : 0;
+}
+
+moor_status_t cards_open(const moor_config_t *config, const moor_mpool_core_t *core,
+                         struct ibv_context **card)
 {
     if (!kernel_has_cards())
         return moor_fail(MOOR_ERR_NOT_SUPPORTED, "there is no RDMA card in /sys/class/infiniband_verbs");
+    /* With some providers, such as irdma, any open makes it too late. A pool reports a failure later. */
+    cards_prepare_for_fork(config);
+    const char *name = moor_config_text(config, "device");
     struct ibv_device **devices = ibv_get_device_list(NULL);
     if (!devices)
         return moor_fail(MOOR_ERR_NOT_SUPPORTED, "can't list the RDMA cards: %s", strerror(errno));

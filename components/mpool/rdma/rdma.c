@@ -87,6 +87,10 @@ static moor_status_t pin(void *context, void *base, size_t length, uint32_t flag
         /* The library's madvise answers ENOMEM for a hole, which no eviction would mend. */
         if (device->hides_from_children && error == ENOMEM && advise(base, length, MADV_WILLNEED) == ENOMEM)
             error = EFAULT;
+        if (device->hides_from_children && error == EINVAL)
+            return moor_fail(MOOR_ERR_DEVICE,
+                             "ibv_reg_mr on %s: %s; if it is in huge pages, set RDMAV_HUGEPAGES_SAFE=1",
+                             name_of(device), strerror(error));
         return fail_pin(device, error);
     }
 
@@ -173,8 +177,11 @@ static moor_status_t attach(void *context, const moor_ticket_t *ticket, uint32_t
  */
 static moor_status_t guard_against_fork(const moor_config_t *config, device_t *device, uint32_t *traits)
 {
-    if (ibv_is_fork_initialized() == IBV_FORK_DISABLED && moor_config_number(config, "fork_safe") &&
-        ibv_fork_init() != 0)
+    int error = cards_prepare_for_fork(config);
+    if (error && error != EINVAL)
+        return moor_fail(error == ENOMEM ? MOOR_ERR_OUT_OF_RESOURCE : MOOR_ERR_NOT_SUPPORTED,
+                         "ibv_fork_init: %s", strerror(error));
+    if (error)
         return moor_fail(MOOR_ERR_NOT_SUPPORTED,
                          "on this kernel fork makes pins stale, and it is too late for ibv_fork_init; set "
                          "RDMAV_FORK_SAFE=1, or mpool_rdma_fork_safe=0 if the program never forks");
@@ -194,16 +201,16 @@ static moor_status_t guard_against_fork(const moor_config_t *config, device_t *d
 static moor_status_t query(const moor_config_t *config)
 {
     struct ibv_context *card;
-    moor_status_t status = cards_open(moor_config_text(config, "device"), NULL, &card);
+    moor_status_t status = cards_open(config, NULL, &card);
     if (!status)
         ibv_close_device(card);
     return status;
 }
 
-static moor_status_t open_domain(const char *name, const moor_mpool_core_t *core, device_t *device)
+static moor_status_t open_domain(const moor_config_t *config, const moor_mpool_core_t *core, device_t *device)
 {
     struct ibv_context *card;
-    moor_status_t status = cards_open(name, core, &card);
+    moor_status_t status = cards_open(config, core, &card);
     if (status)
         return status;
     device->resource = moor_rdma_resource(ibv_alloc_pd(card));
@@ -263,7 +270,7 @@ static moor_status_t open_device(const moor_config_t *config, const moor_resourc
     if (!device)
         return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "out of memory");
     moor_status_t status = resource ? adopt_domain((const moor_rdma_resource_t *)resource, device)
-                                    : open_domain(moor_config_text(config, "device"), opened->core, device);
+                                    : open_domain(config, opened->core, device);
     if (!device->resource.pd) {
         free(device);
         return status;

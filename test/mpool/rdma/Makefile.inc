@@ -8,7 +8,7 @@ AM_CPPFLAGS += -I$(top_srcdir)/contrib/examples $(RDMA_CFLAGS)
 
 rdma_programs = %D%/cards %D%/fork %D%/keys %D%/limits %D%/stale
 rdma_scripts = %D%/programs.sh
-test_programs += $(rdma_programs)
+test_programs += $(rdma_programs) %D%/old_kernel
 test_scripts += $(rdma_scripts)
 guest_tests += $(rdma_programs) $(rdma_scripts)
 
@@ -16,5 +16,6 @@ test_mpool_rdma_cards_LDADD = %D%/libwire.la $(LDADD)
 test_mpool_rdma_fork_LDADD = %D%/libwire.la $(LDADD) -ldl
 test_mpool_rdma_keys_LDADD = %D%/libwire.la $(LDADD)
 test_mpool_rdma_limits_LDADD = %D%/libwire.la $(LDADD)
+test_mpool_rdma_old_kernel_LDFLAGS = $(AM_LDFLAGS) -export-dynamic
 test_mpool_rdma_stale_LDADD = %D%/libwire.la $(LDADD)
 endif
