@@ -1,6 +1,8 @@
 /* The uring pool, with real pins and real writes. */
 #include "ring.h"
 
+#include <dlfcn.h>
+
 #define open_pool(pool, hints)                                              \
     do {                                                                    \
         if (moor_mpool_create(hints, NULL, pool) == MOOR_ERR_NOT_SUPPORTED) \
@@ -119,6 +121,65 @@ static void what_the_kernel_refuses_is_named_and_the_pool_goes_on(void **state)
     assert_ok(moor_mpool_destroy(pool));
 }
 
+/* io_uring_close_ring_fd() and IORING_SETUP_REGISTERED_FD_ONLY leave a ring so. */
+static void a_ring_without_a_descriptor_is_refused_for_that(void **state)
+{
+    struct io_uring ring;
+    open_ring(&ring, 0);
+    assert_int_equal(io_uring_register_buffers_sparse(&ring, 8), 0);
+    struct io_uring closed = ring;
+    closed.ring_fd = -1;
+    moor_uring_resource_t span = moor_uring_resource(&closed, 0, 8);
+    moor_mpool_t *pool;
+    assert_fails(moor_mpool_create(NULL, &span.super, &pool), MOOR_ERR_NOT_SUPPORTED, "no descriptor");
+    io_uring_queue_exit(&ring);
+}
+
+static int table_error, update_error;
+
+#define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
+
+/* The plugin finds these two ahead of the library's. */
+__attribute__((visibility("default"))) int io_uring_register_buffers_sparse(struct io_uring *ring,
+                                                                            unsigned nr)
+{
+    return table_error ? -table_error : REAL(io_uring_register_buffers_sparse)(ring, nr);
+}
+
+__attribute__((visibility("default"))) int io_uring_register(unsigned fd, unsigned opcode, const void *arg,
+                                                             unsigned nr_args)
+{
+    return update_error ? -update_error : REAL(io_uring_register)(fd, opcode, arg, nr_args);
+}
+
+static int stop_failing(void **state)
+{
+    table_error = update_error = 0;
+    return stop_moor(state);
+}
+
+#define FAILING(name) cmocka_unit_test_setup_teardown(name, start_moor, stop_failing)
+
+static void a_table_that_lacks_memory_is_not_blamed_on_the_kernels_age(void **state)
+{
+    moor_mpool_t *pool = NULL;
+    open_pool(&pool, "uring");
+    assert_ok(moor_mpool_destroy(pool));
+    table_error = ENOMEM;
+    assert_fails(moor_mpool_create("uring", NULL, &pool), MOOR_ERR_OUT_OF_RESOURCE, "no memory");
+}
+
+static void a_kernel_that_pins_no_file_at_all_is_named(void **state)
+{
+    static char global = 1;
+    moor_mpool_t *pool = NULL;
+    open_pool(&pool, "uring");
+    moor_reg_t *reg;
+    update_error = EOPNOTSUPP;
+    assert_fails(moor_mpool_register(pool, &global, 1, 0, &reg), MOOR_ERR_BAD_PARAM, "initialized globals");
+    assert_ok(moor_mpool_destroy(pool));
+}
+
 static void destroy_inherited(void *pool)
 {
     require(moor_mpool_destroy(pool) == MOOR_SUCCESS);
@@ -183,6 +244,9 @@ int main(void)
         TEST(it_keeps_to_its_span_of_the_callers_ring),
         TEST(other_threads_only_hit_in_a_single_issuer_ring),
         TEST(what_the_kernel_refuses_is_named_and_the_pool_goes_on),
+        TEST(a_ring_without_a_descriptor_is_refused_for_that),
+        FAILING(a_table_that_lacks_memory_is_not_blamed_on_the_kernels_age),
+        FAILING(a_kernel_that_pins_no_file_at_all_is_named),
         TEST(a_child_does_not_touch_the_parents_slots),
         TEST(verify_catches_what_no_hook_saw),
         TEST(verify_says_so_if_it_lacks_the_privilege),

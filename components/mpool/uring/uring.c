@@ -70,10 +70,13 @@ static moor_status_t fail_update(int error)
     case ENOMEM:
         return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "io_uring may lock no more memory for this user");
     case EFAULT:
-    case EOPNOTSUPP:
     case EOVERFLOW:
         return moor_fail(MOOR_ERR_BAD_PARAM,
                          "it is unmapped, read-only or a shared mapping of a file, which io_uring can't pin");
+    case EOPNOTSUPP:
+        return moor_fail(
+            MOOR_ERR_BAD_PARAM,
+            "it is mapped from a file, as initialized globals are too, and this kernel's io_uring pins none");
     case EEXIST:
         return moor_fail(MOOR_ERR_WRONG_THREAD,
                          "the ring is single-issuer, and belongs to another thread; create the pool there");
@@ -114,7 +117,7 @@ static moor_status_t unpin(void *context, void *base, size_t length, void *handl
 static moor_status_t open_ring(struct io_uring *ring, unsigned depth, unsigned slots)
 {
     int result = io_uring_queue_init(depth, ring, 0);
-    if (result == -ENOMEM || result == -EMFILE)
+    if (result == -ENOMEM || result == -EMFILE || result == -ENFILE)
         return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "can't open a ring: %s; see ulimit -l and -n",
                          strerror(-result));
     if (result < 0)
@@ -124,6 +127,9 @@ static moor_status_t open_ring(struct io_uring *ring, unsigned depth, unsigned s
     if (result >= 0)
         return MOOR_SUCCESS;
     io_uring_queue_exit(ring);
+    if (result == -ENOMEM)
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "the kernel has no memory for a table of %u buffer slots",
+                         slots);
     return moor_fail(MOOR_ERR_NOT_SUPPORTED, "can't make a sparse buffer table, which needs Linux 5.19 (%s)",
                      strerror(-result));
 }
@@ -143,6 +149,10 @@ static moor_status_t check_resource(const moor_uring_resource_t *resource)
     if (resource->super.size < sizeof *resource || !resource->ring)
         return moor_fail(MOOR_ERR_BAD_PARAM,
                          "the resource has no ring; fill it in with moor_uring_resource()");
+    if (resource->ring->ring_fd < 0)
+        return moor_fail(MOOR_ERR_NOT_SUPPORTED,
+                         "the ring has no descriptor but a registered one; leave out "
+                         "io_uring_close_ring_fd() and IORING_SETUP_REGISTERED_FD_ONLY");
     if (!resource->slot_count || resource->slot_count > SLOTS_MAX ||
         resource->first_slot > SLOTS_MAX - resource->slot_count)
         return moor_fail(MOOR_ERR_BAD_PARAM, "%u slots from slot %u is no span of a table of at most %d",
