@@ -1,42 +1,42 @@
 <abi-corpus version='2.1' architecture='elf-amd-x86_64'>
   <elf-variable-symbols>
-    <elf-symbol name='MOOR_ABI_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_ACCESS_LOCAL_WRITE_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_ACCESS_REMOTE_ATOMIC_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_ACCESS_REMOTE_READ_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_ACCESS_REMOTE_WRITE_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_COMPONENT_BY_NAME_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_KEY_MAX_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_MEMORY_BEFORE_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_MEMORY_FILES_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_MEMORY_FREE_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_MEMORY_MADVISE_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_MEMORY_MAP_FIXED_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_MEMORY_MREMAP_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_MEMORY_MUNMAP_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_MEMORY_RAW_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_MEMORY_SHM_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_MEMORY_SYSCALL_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_PARAM_DEPRECATED_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_PARAM_INTERNAL_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_PARAM_SYNONYMS_DEPRECATED_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_REG_CACHE_BYPASS_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_REG_GPU_MEMORY_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_REG_GPU_PAGE_LOCK_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_REG_PERSIST_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_REG_RELAXED_ORDER_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_REPORT_BLOCK_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_REPORT_CACHE_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_REPORT_SUBSCRIBERS_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_REPORT_UNMAPPED_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_STAMP_TYPE_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_TICKET_MAX_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_TRAIT_ALLOC_MEM_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_TRAIT_NO_HOOKS_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_TRAIT_NO_IDLE_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_TRAIT_NO_OVERLAP_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_TRAIT_OWNER_THREAD_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='MOOR_TRAIT_SHARED_LIMIT_constant' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_ABI_is_1' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_ACCESS_LOCAL_WRITE_is_0x001u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_ACCESS_REMOTE_ATOMIC_is_0x008u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_ACCESS_REMOTE_READ_is_0x002u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_ACCESS_REMOTE_WRITE_is_0x004u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_COMPONENT_BY_NAME_is_0x1u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_KEY_MAX_is_256' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_MEMORY_BEFORE_is_0x004u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_MEMORY_FILES_is_0x100u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_MEMORY_FREE_is_0x001u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_MEMORY_MADVISE_is_0x020u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_MEMORY_MAP_FIXED_is_0x040u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_MEMORY_MREMAP_is_0x010u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_MEMORY_MUNMAP_is_0x002u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_MEMORY_RAW_is_0x008u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_MEMORY_SHM_is_0x080u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_MEMORY_SYSCALL_is_0x200u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_PARAM_DEPRECATED_is_0x1u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_PARAM_INTERNAL_is_0x4u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_PARAM_SYNONYMS_DEPRECATED_is_0x2u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_REG_CACHE_BYPASS_is_0x020u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_REG_GPU_MEMORY_is_0x080u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_REG_GPU_PAGE_LOCK_is_0x100u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_REG_PERSIST_is_0x040u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_REG_RELAXED_ORDER_is_0x010u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_REPORT_BLOCK_is_0x8u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_REPORT_CACHE_is_0x1u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_REPORT_SUBSCRIBERS_is_0x2u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_REPORT_UNMAPPED_is_0x4u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_STAMP_TYPE_is_1' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_TICKET_MAX_is_160' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_TRAIT_ALLOC_MEM_is_0x10u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_TRAIT_NO_HOOKS_is_0x01u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_TRAIT_NO_IDLE_is_0x04u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_TRAIT_NO_OVERLAP_is_0x20u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_TRAIT_OWNER_THREAD_is_0x02u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='MOOR_TRAIT_SHARED_LIMIT_is_0x08u' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='moor_allocator_ops_type' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='moor_attachment_type' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='moor_call_type' size='96' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -93,9 +93,6 @@
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='64' id='8e100159'>
       <subrange length='8' type-id='f0981eeb' id='56e0c0b1'/>
     </array-type-def>
-    <enum-decl name='' is-anonymous='yes' id='08f5ca17'>
-      <underlying-type type-id='9cac1fee'/>
-    </enum-decl>
     <enum-decl name='moor_component_state_t' naming-typedef-id='d1b6e80c' id='22b3fe18'>
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='MOOR_COMPONENT_AVAILABLE' value='0'/>
@@ -1042,15 +1039,15 @@
     <class-decl name='moor_reg' is-struct='yes' visibility='default' is-declaration-only='yes' id='dd848991'/>
     <type-decl name='void' id='48b5725f'/>
     <var-decl name='moor_mem_info_type' type-id='bab701d7' mangled-name='moor_mem_info_type' visibility='default' elf-symbol-id='moor_mem_info_type'/>
-    <var-decl name='MOOR_ABI_constant' type-id='08f5ca17' mangled-name='MOOR_ABI_constant' visibility='default' elf-symbol-id='MOOR_ABI_constant'/>
+    <var-decl name='MOOR_ABI_is_1' type-id='a84c031d' mangled-name='MOOR_ABI_is_1' visibility='default' elf-symbol-id='MOOR_ABI_is_1'/>
     <var-decl name='moor_param_type_type' type-id='991e9fc7' mangled-name='moor_param_type_type' visibility='default' elf-symbol-id='moor_param_type_type'/>
     <var-decl name='moor_param_type' type-id='117f19f0' mangled-name='moor_param_type' visibility='default' elf-symbol-id='moor_param_type'/>
-    <var-decl name='MOOR_PARAM_DEPRECATED_constant' type-id='08f5ca17' mangled-name='MOOR_PARAM_DEPRECATED_constant' visibility='default' elf-symbol-id='MOOR_PARAM_DEPRECATED_constant'/>
-    <var-decl name='MOOR_PARAM_SYNONYMS_DEPRECATED_constant' type-id='08f5ca17' mangled-name='MOOR_PARAM_SYNONYMS_DEPRECATED_constant' visibility='default' elf-symbol-id='MOOR_PARAM_SYNONYMS_DEPRECATED_constant'/>
-    <var-decl name='MOOR_PARAM_INTERNAL_constant' type-id='08f5ca17' mangled-name='MOOR_PARAM_INTERNAL_constant' visibility='default' elf-symbol-id='MOOR_PARAM_INTERNAL_constant'/>
-    <var-decl name='MOOR_COMPONENT_BY_NAME_constant' type-id='08f5ca17' mangled-name='MOOR_COMPONENT_BY_NAME_constant' visibility='default' elf-symbol-id='MOOR_COMPONENT_BY_NAME_constant'/>
+    <var-decl name='MOOR_PARAM_DEPRECATED_is_0x1u' type-id='a84c031d' mangled-name='MOOR_PARAM_DEPRECATED_is_0x1u' visibility='default' elf-symbol-id='MOOR_PARAM_DEPRECATED_is_0x1u'/>
+    <var-decl name='MOOR_PARAM_SYNONYMS_DEPRECATED_is_0x2u' type-id='a84c031d' mangled-name='MOOR_PARAM_SYNONYMS_DEPRECATED_is_0x2u' visibility='default' elf-symbol-id='MOOR_PARAM_SYNONYMS_DEPRECATED_is_0x2u'/>
+    <var-decl name='MOOR_PARAM_INTERNAL_is_0x4u' type-id='a84c031d' mangled-name='MOOR_PARAM_INTERNAL_is_0x4u' visibility='default' elf-symbol-id='MOOR_PARAM_INTERNAL_is_0x4u'/>
+    <var-decl name='MOOR_COMPONENT_BY_NAME_is_0x1u' type-id='a84c031d' mangled-name='MOOR_COMPONENT_BY_NAME_is_0x1u' visibility='default' elf-symbol-id='MOOR_COMPONENT_BY_NAME_is_0x1u'/>
     <var-decl name='moor_component_type' type-id='46f6e86a' mangled-name='moor_component_type' visibility='default' elf-symbol-id='moor_component_type'/>
-    <var-decl name='MOOR_STAMP_TYPE_constant' type-id='08f5ca17' mangled-name='MOOR_STAMP_TYPE_constant' visibility='default' elf-symbol-id='MOOR_STAMP_TYPE_constant'/>
+    <var-decl name='MOOR_STAMP_TYPE_is_1' type-id='a84c031d' mangled-name='MOOR_STAMP_TYPE_is_1' visibility='default' elf-symbol-id='MOOR_STAMP_TYPE_is_1'/>
     <var-decl name='moor_stamp_type' type-id='461629e2' mangled-name='moor_stamp_type' visibility='default' elf-symbol-id='moor_stamp_type'/>
     <var-decl name='moor_stamp_note_type' type-id='31f6eff5' mangled-name='moor_stamp_note_type' visibility='default' elf-symbol-id='moor_stamp_note_type'/>
     <var-decl name='moor_log_level_type' type-id='21512b66' mangled-name='moor_log_level_type' visibility='default' elf-symbol-id='moor_log_level_type'/>
@@ -1061,7 +1058,7 @@
     <var-decl name='moor_param_origin_type' type-id='5996b975' mangled-name='moor_param_origin_type' visibility='default' elf-symbol-id='moor_param_origin_type'/>
     <var-decl name='moor_param_info_type' type-id='44ff20c3' mangled-name='moor_param_info_type' visibility='default' elf-symbol-id='moor_param_info_type'/>
     <var-decl name='moor_limit_info_type' type-id='44ecaf49' mangled-name='moor_limit_info_type' visibility='default' elf-symbol-id='moor_limit_info_type'/>
-    <var-decl name='MOOR_KEY_MAX_constant' type-id='08f5ca17' mangled-name='MOOR_KEY_MAX_constant' visibility='default' elf-symbol-id='MOOR_KEY_MAX_constant'/>
+    <var-decl name='MOOR_KEY_MAX_is_256' type-id='a84c031d' mangled-name='MOOR_KEY_MAX_is_256' visibility='default' elf-symbol-id='MOOR_KEY_MAX_is_256'/>
     <var-decl name='moor_remote_info_type' type-id='9c38494e' mangled-name='moor_remote_info_type' visibility='default' elf-symbol-id='moor_remote_info_type'/>
     <var-decl name='moor_group_type' type-id='2dfd513e' mangled-name='moor_group_type' visibility='default' elf-symbol-id='moor_group_type'/>
     <var-decl name='moor_memheap_info_type' type-id='f4113b31' mangled-name='moor_memheap_info_type' visibility='default' elf-symbol-id='moor_memheap_info_type'/>
@@ -1069,46 +1066,46 @@
     <var-decl name='moor_memheap_core_type' type-id='943935de' mangled-name='moor_memheap_core_type' visibility='default' elf-symbol-id='moor_memheap_core_type'/>
     <var-decl name='moor_memheap_ops_type' type-id='e6765ea9' mangled-name='moor_memheap_ops_type' visibility='default' elf-symbol-id='moor_memheap_ops_type'/>
     <var-decl name='moor_modex_ops_type' type-id='4e06d68b' mangled-name='moor_modex_ops_type' visibility='default' elf-symbol-id='moor_modex_ops_type'/>
-    <var-decl name='MOOR_MEMORY_FREE_constant' type-id='08f5ca17' mangled-name='MOOR_MEMORY_FREE_constant' visibility='default' elf-symbol-id='MOOR_MEMORY_FREE_constant'/>
-    <var-decl name='MOOR_MEMORY_MUNMAP_constant' type-id='08f5ca17' mangled-name='MOOR_MEMORY_MUNMAP_constant' visibility='default' elf-symbol-id='MOOR_MEMORY_MUNMAP_constant'/>
-    <var-decl name='MOOR_MEMORY_BEFORE_constant' type-id='08f5ca17' mangled-name='MOOR_MEMORY_BEFORE_constant' visibility='default' elf-symbol-id='MOOR_MEMORY_BEFORE_constant'/>
-    <var-decl name='MOOR_MEMORY_RAW_constant' type-id='08f5ca17' mangled-name='MOOR_MEMORY_RAW_constant' visibility='default' elf-symbol-id='MOOR_MEMORY_RAW_constant'/>
-    <var-decl name='MOOR_MEMORY_MREMAP_constant' type-id='08f5ca17' mangled-name='MOOR_MEMORY_MREMAP_constant' visibility='default' elf-symbol-id='MOOR_MEMORY_MREMAP_constant'/>
-    <var-decl name='MOOR_MEMORY_MADVISE_constant' type-id='08f5ca17' mangled-name='MOOR_MEMORY_MADVISE_constant' visibility='default' elf-symbol-id='MOOR_MEMORY_MADVISE_constant'/>
-    <var-decl name='MOOR_MEMORY_MAP_FIXED_constant' type-id='08f5ca17' mangled-name='MOOR_MEMORY_MAP_FIXED_constant' visibility='default' elf-symbol-id='MOOR_MEMORY_MAP_FIXED_constant'/>
-    <var-decl name='MOOR_MEMORY_SHM_constant' type-id='08f5ca17' mangled-name='MOOR_MEMORY_SHM_constant' visibility='default' elf-symbol-id='MOOR_MEMORY_SHM_constant'/>
-    <var-decl name='MOOR_MEMORY_FILES_constant' type-id='08f5ca17' mangled-name='MOOR_MEMORY_FILES_constant' visibility='default' elf-symbol-id='MOOR_MEMORY_FILES_constant'/>
-    <var-decl name='MOOR_MEMORY_SYSCALL_constant' type-id='08f5ca17' mangled-name='MOOR_MEMORY_SYSCALL_constant' visibility='default' elf-symbol-id='MOOR_MEMORY_SYSCALL_constant'/>
+    <var-decl name='MOOR_MEMORY_FREE_is_0x001u' type-id='a84c031d' mangled-name='MOOR_MEMORY_FREE_is_0x001u' visibility='default' elf-symbol-id='MOOR_MEMORY_FREE_is_0x001u'/>
+    <var-decl name='MOOR_MEMORY_MUNMAP_is_0x002u' type-id='a84c031d' mangled-name='MOOR_MEMORY_MUNMAP_is_0x002u' visibility='default' elf-symbol-id='MOOR_MEMORY_MUNMAP_is_0x002u'/>
+    <var-decl name='MOOR_MEMORY_BEFORE_is_0x004u' type-id='a84c031d' mangled-name='MOOR_MEMORY_BEFORE_is_0x004u' visibility='default' elf-symbol-id='MOOR_MEMORY_BEFORE_is_0x004u'/>
+    <var-decl name='MOOR_MEMORY_RAW_is_0x008u' type-id='a84c031d' mangled-name='MOOR_MEMORY_RAW_is_0x008u' visibility='default' elf-symbol-id='MOOR_MEMORY_RAW_is_0x008u'/>
+    <var-decl name='MOOR_MEMORY_MREMAP_is_0x010u' type-id='a84c031d' mangled-name='MOOR_MEMORY_MREMAP_is_0x010u' visibility='default' elf-symbol-id='MOOR_MEMORY_MREMAP_is_0x010u'/>
+    <var-decl name='MOOR_MEMORY_MADVISE_is_0x020u' type-id='a84c031d' mangled-name='MOOR_MEMORY_MADVISE_is_0x020u' visibility='default' elf-symbol-id='MOOR_MEMORY_MADVISE_is_0x020u'/>
+    <var-decl name='MOOR_MEMORY_MAP_FIXED_is_0x040u' type-id='a84c031d' mangled-name='MOOR_MEMORY_MAP_FIXED_is_0x040u' visibility='default' elf-symbol-id='MOOR_MEMORY_MAP_FIXED_is_0x040u'/>
+    <var-decl name='MOOR_MEMORY_SHM_is_0x080u' type-id='a84c031d' mangled-name='MOOR_MEMORY_SHM_is_0x080u' visibility='default' elf-symbol-id='MOOR_MEMORY_SHM_is_0x080u'/>
+    <var-decl name='MOOR_MEMORY_FILES_is_0x100u' type-id='a84c031d' mangled-name='MOOR_MEMORY_FILES_is_0x100u' visibility='default' elf-symbol-id='MOOR_MEMORY_FILES_is_0x100u'/>
+    <var-decl name='MOOR_MEMORY_SYSCALL_is_0x200u' type-id='a84c031d' mangled-name='MOOR_MEMORY_SYSCALL_is_0x200u' visibility='default' elf-symbol-id='MOOR_MEMORY_SYSCALL_is_0x200u'/>
     <var-decl name='moor_call_type' type-id='0e3069bd' mangled-name='moor_call_type' visibility='default' elf-symbol-id='moor_call_type'/>
-    <var-decl name='MOOR_REPORT_CACHE_constant' type-id='08f5ca17' mangled-name='MOOR_REPORT_CACHE_constant' visibility='default' elf-symbol-id='MOOR_REPORT_CACHE_constant'/>
-    <var-decl name='MOOR_REPORT_SUBSCRIBERS_constant' type-id='08f5ca17' mangled-name='MOOR_REPORT_SUBSCRIBERS_constant' visibility='default' elf-symbol-id='MOOR_REPORT_SUBSCRIBERS_constant'/>
-    <var-decl name='MOOR_REPORT_UNMAPPED_constant' type-id='08f5ca17' mangled-name='MOOR_REPORT_UNMAPPED_constant' visibility='default' elf-symbol-id='MOOR_REPORT_UNMAPPED_constant'/>
-    <var-decl name='MOOR_REPORT_BLOCK_constant' type-id='08f5ca17' mangled-name='MOOR_REPORT_BLOCK_constant' visibility='default' elf-symbol-id='MOOR_REPORT_BLOCK_constant'/>
+    <var-decl name='MOOR_REPORT_CACHE_is_0x1u' type-id='a84c031d' mangled-name='MOOR_REPORT_CACHE_is_0x1u' visibility='default' elf-symbol-id='MOOR_REPORT_CACHE_is_0x1u'/>
+    <var-decl name='MOOR_REPORT_SUBSCRIBERS_is_0x2u' type-id='a84c031d' mangled-name='MOOR_REPORT_SUBSCRIBERS_is_0x2u' visibility='default' elf-symbol-id='MOOR_REPORT_SUBSCRIBERS_is_0x2u'/>
+    <var-decl name='MOOR_REPORT_UNMAPPED_is_0x4u' type-id='a84c031d' mangled-name='MOOR_REPORT_UNMAPPED_is_0x4u' visibility='default' elf-symbol-id='MOOR_REPORT_UNMAPPED_is_0x4u'/>
+    <var-decl name='MOOR_REPORT_BLOCK_is_0x8u' type-id='a84c031d' mangled-name='MOOR_REPORT_BLOCK_is_0x8u' visibility='default' elf-symbol-id='MOOR_REPORT_BLOCK_is_0x8u'/>
     <var-decl name='moor_mapping_type' type-id='44c094ef' mangled-name='moor_mapping_type' visibility='default' elf-symbol-id='moor_mapping_type'/>
     <var-decl name='moor_memory_core_type' type-id='ed052f02' mangled-name='moor_memory_core_type' visibility='default' elf-symbol-id='moor_memory_core_type'/>
     <var-decl name='moor_memory_ops_type' type-id='95f2163d' mangled-name='moor_memory_ops_type' visibility='default' elf-symbol-id='moor_memory_ops_type'/>
-    <var-decl name='MOOR_ACCESS_LOCAL_WRITE_constant' type-id='08f5ca17' mangled-name='MOOR_ACCESS_LOCAL_WRITE_constant' visibility='default' elf-symbol-id='MOOR_ACCESS_LOCAL_WRITE_constant'/>
-    <var-decl name='MOOR_ACCESS_REMOTE_READ_constant' type-id='08f5ca17' mangled-name='MOOR_ACCESS_REMOTE_READ_constant' visibility='default' elf-symbol-id='MOOR_ACCESS_REMOTE_READ_constant'/>
-    <var-decl name='MOOR_ACCESS_REMOTE_WRITE_constant' type-id='08f5ca17' mangled-name='MOOR_ACCESS_REMOTE_WRITE_constant' visibility='default' elf-symbol-id='MOOR_ACCESS_REMOTE_WRITE_constant'/>
-    <var-decl name='MOOR_ACCESS_REMOTE_ATOMIC_constant' type-id='08f5ca17' mangled-name='MOOR_ACCESS_REMOTE_ATOMIC_constant' visibility='default' elf-symbol-id='MOOR_ACCESS_REMOTE_ATOMIC_constant'/>
-    <var-decl name='MOOR_REG_RELAXED_ORDER_constant' type-id='08f5ca17' mangled-name='MOOR_REG_RELAXED_ORDER_constant' visibility='default' elf-symbol-id='MOOR_REG_RELAXED_ORDER_constant'/>
-    <var-decl name='MOOR_REG_CACHE_BYPASS_constant' type-id='08f5ca17' mangled-name='MOOR_REG_CACHE_BYPASS_constant' visibility='default' elf-symbol-id='MOOR_REG_CACHE_BYPASS_constant'/>
-    <var-decl name='MOOR_REG_PERSIST_constant' type-id='08f5ca17' mangled-name='MOOR_REG_PERSIST_constant' visibility='default' elf-symbol-id='MOOR_REG_PERSIST_constant'/>
-    <var-decl name='MOOR_REG_GPU_MEMORY_constant' type-id='08f5ca17' mangled-name='MOOR_REG_GPU_MEMORY_constant' visibility='default' elf-symbol-id='MOOR_REG_GPU_MEMORY_constant'/>
-    <var-decl name='MOOR_REG_GPU_PAGE_LOCK_constant' type-id='08f5ca17' mangled-name='MOOR_REG_GPU_PAGE_LOCK_constant' visibility='default' elf-symbol-id='MOOR_REG_GPU_PAGE_LOCK_constant'/>
+    <var-decl name='MOOR_ACCESS_LOCAL_WRITE_is_0x001u' type-id='a84c031d' mangled-name='MOOR_ACCESS_LOCAL_WRITE_is_0x001u' visibility='default' elf-symbol-id='MOOR_ACCESS_LOCAL_WRITE_is_0x001u'/>
+    <var-decl name='MOOR_ACCESS_REMOTE_READ_is_0x002u' type-id='a84c031d' mangled-name='MOOR_ACCESS_REMOTE_READ_is_0x002u' visibility='default' elf-symbol-id='MOOR_ACCESS_REMOTE_READ_is_0x002u'/>
+    <var-decl name='MOOR_ACCESS_REMOTE_WRITE_is_0x004u' type-id='a84c031d' mangled-name='MOOR_ACCESS_REMOTE_WRITE_is_0x004u' visibility='default' elf-symbol-id='MOOR_ACCESS_REMOTE_WRITE_is_0x004u'/>
+    <var-decl name='MOOR_ACCESS_REMOTE_ATOMIC_is_0x008u' type-id='a84c031d' mangled-name='MOOR_ACCESS_REMOTE_ATOMIC_is_0x008u' visibility='default' elf-symbol-id='MOOR_ACCESS_REMOTE_ATOMIC_is_0x008u'/>
+    <var-decl name='MOOR_REG_RELAXED_ORDER_is_0x010u' type-id='a84c031d' mangled-name='MOOR_REG_RELAXED_ORDER_is_0x010u' visibility='default' elf-symbol-id='MOOR_REG_RELAXED_ORDER_is_0x010u'/>
+    <var-decl name='MOOR_REG_CACHE_BYPASS_is_0x020u' type-id='a84c031d' mangled-name='MOOR_REG_CACHE_BYPASS_is_0x020u' visibility='default' elf-symbol-id='MOOR_REG_CACHE_BYPASS_is_0x020u'/>
+    <var-decl name='MOOR_REG_PERSIST_is_0x040u' type-id='a84c031d' mangled-name='MOOR_REG_PERSIST_is_0x040u' visibility='default' elf-symbol-id='MOOR_REG_PERSIST_is_0x040u'/>
+    <var-decl name='MOOR_REG_GPU_MEMORY_is_0x080u' type-id='a84c031d' mangled-name='MOOR_REG_GPU_MEMORY_is_0x080u' visibility='default' elf-symbol-id='MOOR_REG_GPU_MEMORY_is_0x080u'/>
+    <var-decl name='MOOR_REG_GPU_PAGE_LOCK_is_0x100u' type-id='a84c031d' mangled-name='MOOR_REG_GPU_PAGE_LOCK_is_0x100u' visibility='default' elf-symbol-id='MOOR_REG_GPU_PAGE_LOCK_is_0x100u'/>
     <var-decl name='moor_mpool_info_type' type-id='72e6ca7b' mangled-name='moor_mpool_info_type' visibility='default' elf-symbol-id='moor_mpool_info_type'/>
     <var-decl name='moor_reg_info_type' type-id='7a31e0ee' mangled-name='moor_reg_info_type' visibility='default' elf-symbol-id='moor_reg_info_type'/>
     <var-decl name='moor_resource_type' type-id='b651d401' mangled-name='moor_resource_type' visibility='default' elf-symbol-id='moor_resource_type'/>
-    <var-decl name='MOOR_TRAIT_NO_HOOKS_constant' type-id='08f5ca17' mangled-name='MOOR_TRAIT_NO_HOOKS_constant' visibility='default' elf-symbol-id='MOOR_TRAIT_NO_HOOKS_constant'/>
-    <var-decl name='MOOR_TRAIT_OWNER_THREAD_constant' type-id='08f5ca17' mangled-name='MOOR_TRAIT_OWNER_THREAD_constant' visibility='default' elf-symbol-id='MOOR_TRAIT_OWNER_THREAD_constant'/>
-    <var-decl name='MOOR_TRAIT_NO_IDLE_constant' type-id='08f5ca17' mangled-name='MOOR_TRAIT_NO_IDLE_constant' visibility='default' elf-symbol-id='MOOR_TRAIT_NO_IDLE_constant'/>
-    <var-decl name='MOOR_TRAIT_SHARED_LIMIT_constant' type-id='08f5ca17' mangled-name='MOOR_TRAIT_SHARED_LIMIT_constant' visibility='default' elf-symbol-id='MOOR_TRAIT_SHARED_LIMIT_constant'/>
-    <var-decl name='MOOR_TRAIT_ALLOC_MEM_constant' type-id='08f5ca17' mangled-name='MOOR_TRAIT_ALLOC_MEM_constant' visibility='default' elf-symbol-id='MOOR_TRAIT_ALLOC_MEM_constant'/>
-    <var-decl name='MOOR_TRAIT_NO_OVERLAP_constant' type-id='08f5ca17' mangled-name='MOOR_TRAIT_NO_OVERLAP_constant' visibility='default' elf-symbol-id='MOOR_TRAIT_NO_OVERLAP_constant'/>
+    <var-decl name='MOOR_TRAIT_NO_HOOKS_is_0x01u' type-id='a84c031d' mangled-name='MOOR_TRAIT_NO_HOOKS_is_0x01u' visibility='default' elf-symbol-id='MOOR_TRAIT_NO_HOOKS_is_0x01u'/>
+    <var-decl name='MOOR_TRAIT_OWNER_THREAD_is_0x02u' type-id='a84c031d' mangled-name='MOOR_TRAIT_OWNER_THREAD_is_0x02u' visibility='default' elf-symbol-id='MOOR_TRAIT_OWNER_THREAD_is_0x02u'/>
+    <var-decl name='MOOR_TRAIT_NO_IDLE_is_0x04u' type-id='a84c031d' mangled-name='MOOR_TRAIT_NO_IDLE_is_0x04u' visibility='default' elf-symbol-id='MOOR_TRAIT_NO_IDLE_is_0x04u'/>
+    <var-decl name='MOOR_TRAIT_SHARED_LIMIT_is_0x08u' type-id='a84c031d' mangled-name='MOOR_TRAIT_SHARED_LIMIT_is_0x08u' visibility='default' elf-symbol-id='MOOR_TRAIT_SHARED_LIMIT_is_0x08u'/>
+    <var-decl name='MOOR_TRAIT_ALLOC_MEM_is_0x10u' type-id='a84c031d' mangled-name='MOOR_TRAIT_ALLOC_MEM_is_0x10u' visibility='default' elf-symbol-id='MOOR_TRAIT_ALLOC_MEM_is_0x10u'/>
+    <var-decl name='MOOR_TRAIT_NO_OVERLAP_is_0x20u' type-id='a84c031d' mangled-name='MOOR_TRAIT_NO_OVERLAP_is_0x20u' visibility='default' elf-symbol-id='MOOR_TRAIT_NO_OVERLAP_is_0x20u'/>
     <var-decl name='moor_ft_state_type' type-id='5b6511dd' mangled-name='moor_ft_state_type' visibility='default' elf-symbol-id='moor_ft_state_type'/>
     <var-decl name='moor_mpool_core_type' type-id='fd5b63e8' mangled-name='moor_mpool_core_type' visibility='default' elf-symbol-id='moor_mpool_core_type'/>
     <var-decl name='moor_mpool_device_type' type-id='ee21ed6d' mangled-name='moor_mpool_device_type' visibility='default' elf-symbol-id='moor_mpool_device_type'/>
-    <var-decl name='MOOR_TICKET_MAX_constant' type-id='08f5ca17' mangled-name='MOOR_TICKET_MAX_constant' visibility='default' elf-symbol-id='MOOR_TICKET_MAX_constant'/>
+    <var-decl name='MOOR_TICKET_MAX_is_160' type-id='a84c031d' mangled-name='MOOR_TICKET_MAX_is_160' visibility='default' elf-symbol-id='MOOR_TICKET_MAX_is_160'/>
     <var-decl name='moor_ticket_type' type-id='68237bad' mangled-name='moor_ticket_type' visibility='default' elf-symbol-id='moor_ticket_type'/>
     <var-decl name='moor_attachment_type' type-id='aedbea5c' mangled-name='moor_attachment_type' visibility='default' elf-symbol-id='moor_attachment_type'/>
     <var-decl name='moor_gpu_buffer_type' type-id='b5c91968' mangled-name='moor_gpu_buffer_type' visibility='default' elf-symbol-id='moor_gpu_buffer_type'/>

@@ -11,7 +11,7 @@ mkdir -p $folder
 {
 	printf '#include <%s>\n' include/moor/*.h | sed 's|include/||'
 	sed -En 's/^\} (moor_[a-z_]*)_t;/\1_t \1_type;/p
-		s/^#define (MOOR_[A-Z_]*) +(0x|[0-9]).*/enum { \1_value = \1 } \1_constant;/p' include/moor/*.h | grep -v MOOR_VERSION_
+		s/^#define (MOOR_[A-Z_]*) +([0-9][0-9a-fxu]*).*/char \1_is_\2;/p' include/moor/*.h | grep -v MOOR_VERSION_
 } >$folder/headers.c
 gcc -g -shared -fPIC -Iinclude -o $folder/headers.so $folder/headers.c
 
@@ -21,7 +21,7 @@ compare() {
 	abidw --headers-dir include/moor --drop-private-types --exported-interfaces-only --drop-undefined-syms \
 		--no-show-locs --no-corpus-path --no-comp-dir-path --no-elf-needed --short-locs --type-id-style hash \
 		--out-file "$folder/$1.xml" "$2"
-	abidiff --leaf-changes-only --harmless "$baseline" "$folder/$1.xml" || status=$?
+	abidiff --harmless "$baseline" "$folder/$1.xml" || status=$?
 	((status & 11)) && die "$1 breaks its released interface, or could not be compared"
 	if [[ -n $update ]]; then
 		cp "$folder/$1.xml" "$baseline"
