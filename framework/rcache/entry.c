@@ -7,7 +7,8 @@ enum {
     BATCH = 64
 };
 
-entry_chunk_t *entry_chunks[CHUNKS_MAX];
+uintptr_t entry_origins[CHUNKS_MAX];
+static size_t chunk_count;
 
 latch_t rcache_shared_latch;
 static entry_id_t spares;
@@ -24,9 +25,13 @@ uint64_t entry_change(entry_t *entry, uint64_t set, uint64_t clear)
 static bool have_chunk_of(entry_id_t id)
 {
     size_t chunk = id >> CHUNK_BITS;
-    if (chunk < CHUNKS_MAX && !entry_chunks[chunk])
-        entry_chunks[chunk] = os_map(sizeof(entry_chunk_t));
-    return chunk < CHUNKS_MAX && entry_chunks[chunk];
+    entry_chunk_t *fresh = chunk == chunk_count && chunk < CHUNKS_MAX ? os_map(sizeof *fresh) : NULL;
+    if (fresh) {
+        entry_origins[chunk] = (uintptr_t)fresh - chunk * sizeof fresh->entries;
+        atomic_signal_fence(memory_order_release); /* a fork may copy this at any moment */
+        chunk_count++;
+    }
+    return chunk < chunk_count;
 }
 
 bool entries_prepare(void)

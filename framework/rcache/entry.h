@@ -79,17 +79,21 @@ typedef struct entry_chunk {
     entry_side_t sides[CHUNK_ENTRIES];
 } entry_chunk_t;
 
-/* Whoever learns of an id has, through the same release and acquire, seen its chunk's pointer. */
-extern entry_chunk_t *entry_chunks[CHUNKS_MAX] __attribute__((visibility("hidden")));
+/*
+ * For each chunk, where entry 0 would be if the chunk reached back that far; that spares a hit the remainder.
+ * Whoever learns of an id has, through the same release and acquire, seen its chunk's origin.
+ */
+extern uintptr_t entry_origins[CHUNKS_MAX] __attribute__((visibility("hidden")));
 
 static inline entry_t *entry_at(entry_id_t id)
 {
-    return &entry_chunks[id >> CHUNK_BITS]->entries[id % CHUNK_ENTRIES];
+    return (entry_t *)(entry_origins[id >> CHUNK_BITS] + id * sizeof(entry_t));
 }
 
 static inline entry_side_t *entry_side(const entry_t *entry)
 {
-    return &entry_chunks[entry->id >> CHUNK_BITS]->sides[entry->id % CHUNK_ENTRIES];
+    size_t position = entry->id % CHUNK_ENTRIES;
+    return &((entry_chunk_t *)(uintptr_t)(entry - position))->sides[position];
 }
 
 /* Pairs with every change of the state, each of which is a release. */

@@ -43,7 +43,7 @@ static inline bool hold_try_take(holder_t *holder, entry_t *entry)
 {
     _Atomic uintptr_t *slot = &holder->slots[hold_slot(entry)];
     uintptr_t value = atomic_load_explicit(slot, memory_order_relaxed);
-    if (!(value & HOLD_COUNT_MAX))
+    if (LIKELY(!(value & HOLD_COUNT_MAX)))
         value = (uintptr_t)entry;
     else if (UNLIKELY(value - (uintptr_t)entry >= HOLD_COUNT_MAX))
         return false;

@@ -8,7 +8,7 @@ static void push_dead(entry_t *entry)
     _Atomic uint64_t *gate = entry_cache(entry)->gate;
     uint64_t old = atomic_load(gate);
     do
-        entry->next_dead = (entry_id_t)old;
+        entry->next_dead = (entry_id_t)(old % GATE_OPEN);
     while (!atomic_compare_exchange_weak(gate, &old,
                                          (old & GATE_OPEN) | entry->id)); /* pairs with reclaim_dead() */
 }

@@ -22,6 +22,8 @@ moor_status_t rcache_create(rcache_t *cache)
      */
     os_call(SYS_madvise, (long)cache->gate, (long)os_page_size(), MADV_WIPEONFORK, 0);
     atomic_store(cache->gate, GATE_OPEN);
+    for (uint32_t flags = 0; flags <= PIN_FLAGS; flags++)
+        cache->hit_masks[flags] = flags_that_matter(flags) | ENTRY_READY | ENTRY_USED | ENTRY_CHECKED;
     pthread_mutex_init(&cache->mutex, NULL);
     cache->hits_before = holders_hits(cache->number);
     caches[cache->number] = cache;

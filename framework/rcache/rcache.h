@@ -47,9 +47,9 @@ typedef struct rcache_owner {
 
 /*
  * The gate is the one word that a hit reads of its cache's changing state. It is exactly GATE_OPEN unless
- * dead entries wait, whose stack hangs on its low half, or this is a fork child, where its page is wiped.
+ * dead entries wait, whose stack hangs on its lower bits, or this is a fork child, where its page is wiped.
  */
-#define GATE_OPEN (UINT64_C(1) << 32)
+#define GATE_OPEN ((uint64_t)CHUNKS_MAX * CHUNK_ENTRIES) /* the bit above every id */
 
 typedef struct rcache_counters {
     size_t cached_bytes, cached_count, pinned_bytes;
@@ -68,7 +68,7 @@ typedef enum {
 } phase_t;
 
 struct rcache {
-    /* Hits read this line, and only growth of the front table writes it. */
+    /* Hits read these lines, and only growth of the front table writes them. */
     alignas(64) _Atomic uint64_t *gate;
     _Atomic(_Atomic entry_id_t *) front; /* by page: a guess at the entry, which the hit then checks */
     atomic_size_t front_mask;
@@ -78,6 +78,7 @@ struct rcache {
     const rcache_owner_t *owner;
     size_t max_bytes, max_count;
     bool limits_host_bytes_only;
+    uint32_t hit_masks[PIN_FLAGS + 1]; /* by a request's flags: the bits of a state that decide a hit */
 
     /* The mutex guards the rest. A child never takes it. */
     alignas(64) pthread_mutex_t mutex;
@@ -178,16 +179,15 @@ static inline void rcache_put(entry_t *entry)
 static inline __attribute__((always_inline)) bool
 rcache_try_hit(rcache_t *cache, uintptr_t start, size_t length, uint32_t flags, entry_t **found)
 {
-    holder_t *holder = this_holder;
-    if (UNLIKELY(!holder || flags > PIN_FLAGS ||
-                 atomic_load_explicit(cache->gate, memory_order_relaxed) != GATE_OPEN))
+    if (UNLIKELY(flags > PIN_FLAGS || atomic_load_explicit(cache->gate, memory_order_relaxed) != GATE_OPEN))
         return false;
     entry_t *entry = entry_at(atomic_load_explicit(rcache_front_slot(cache, start), memory_order_acquire));
     uint64_t state = entry_state(entry);
-    uint32_t wanted = flags | ENTRY_READY | ENTRY_USED;
-    uint32_t matter = flags_that_matter(flags) | ENTRY_READY | ENTRY_USED | ENTRY_CHECKED;
-    if (UNLIKELY(((state ^ wanted) & matter) || !entry_covers(entry, start, length) ||
-                 !hold_try_take(holder, entry)))
+    if (UNLIKELY((((uint32_t)state ^ flags) & cache->hit_masks[flags]) != (ENTRY_READY | ENTRY_USED) ||
+                 !entry_covers(entry, start, length)))
+        return false;
+    holder_t *holder = this_holder;
+    if (UNLIKELY(!holder || !hold_try_take(holder, entry)))
         return false;
     if (UNLIKELY(entry_state(entry) != state)) {
         holder->overtaken = entry;

@@ -119,7 +119,7 @@ static void doom_dead(rcache_t *cache, entry_list_t *doomed)
 {
     if (atomic_load_explicit(cache->gate, memory_order_relaxed) == GATE_OPEN)
         return;
-    for (entry_id_t id = (entry_id_t)atomic_exchange(cache->gate, GATE_OPEN); id;) {
+    for (entry_id_t id = (entry_id_t)(atomic_exchange(cache->gate, GATE_OPEN) % GATE_OPEN); id;) {
         entry_t *entry = entry_at(id);
         id = entry->next_dead;
         uint64_t state = entry_change(entry, 0, ENTRY_QUEUED);

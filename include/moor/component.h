@@ -88,7 +88,7 @@ typedef struct moor_stamp_note {
         MOOR_STAMP_TYPE,                                                                                \
         MOOR_STAMP_OWNER,                                                                               \
         {MOOR_ABI, #framework_id, name_text}};                                                          \
-    MOOR_API const moor_component_t mca_##framework_id##_##id##_component;                              \
+    MOOR_EXPORT const moor_component_t mca_##framework_id##_##id##_component;                           \
     const moor_component_t mca_##framework_id##_##id##_component = {.size = sizeof(moor_component_t),   \
                                                                     .abi = MOOR_ABI,                    \
                                                                     .param_size = sizeof(moor_param_t), \

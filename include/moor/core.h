@@ -16,9 +16,19 @@
 #define MOOR_VERSION_PATCH 0
 
 #ifdef __cplusplus
-#define MOOR_API extern "C" __attribute__((visibility("default")))
+#define MOOR_EXPORT extern "C" __attribute__((visibility("default")))
 #else
-#define MOOR_API extern __attribute__((visibility("default")))
+#define MOOR_EXPORT extern __attribute__((visibility("default")))
+#endif
+
+/* A call that skips the PLT is bound at load, as one from hook context must be, and is a jump shorter. */
+#ifdef __has_attribute
+#if __has_attribute(noplt)
+#define MOOR_API MOOR_EXPORT __attribute__((noplt))
+#endif
+#endif
+#ifndef MOOR_API
+#define MOOR_API MOOR_EXPORT
 #endif
 
 typedef enum {

@@ -2,7 +2,7 @@
 # A hit's count of instructions has not risen by a tenth. It is the same on any x86-64 processor, however busy.
 # shellcheck source=test/support/tap.sh
 source "${srcdir:?}/test/support/tap.sh"
-baseline=124 # register, release and the benchmark's loop
+baseline=110 # register, release and the benchmark's loop
 
 command -v valgrind >/dev/null || skip_all "it needs valgrind"
 [[ $(uname -m) == x86_64 && ${CC:?} == gcc && $(gcc -dumpversion) == 12 && ${CFLAGS:-} == "-g -O2" ]] ||

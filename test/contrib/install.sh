@@ -23,7 +23,7 @@ with_cmake() (
 	cmake -S "$srcdir/test/contrib/cmake" -B "$scratch/cmake" -DCMAKE_PREFIX_PATH="$scratch${prefix:?}" -DWANTED="$1" &&
 		cmake --build "$scratch/cmake" && MOOR_MCA_mca_base_component_path=$scratch/cmake "$scratch/cmake/user"
 )
-if ! command -v cmake >/dev/null || ! command -v c++ >/dev/null || is_sanitized; then
+if ! command -v cmake >/dev/null || ! command -v c++ >/dev/null || is_sanitized ''; then
 	echo "SKIP: cmake: it takes cmake, c++ and a build without a sanitizer"
 else
 	expect a_cxx_program_and_plugin_build_through_cmake '^pool plus: 1 pin, 1 hit$' with_cmake 1.0

@@ -3,7 +3,7 @@
 # shellcheck source=test/support/tap.sh
 source "${srcdir:?}/test/support/tap.sh"
 command -v python3 >/dev/null || skip_all "there is no python3"
-is_sanitized && skip_all "Python can't load a library that has a sanitizer in it"
+is_sanitized '' && skip_all "Python can't load a library that has a sanitizer in it"
 
 # Prints the example's answers on one line.
 answers() (

@@ -43,7 +43,7 @@ for configuration in "${configurations[@]}"; do
 	running+=("$configuration")
 	expect "through_a_linked_library_under_$configuration" '^releases were seen' "$under" "$configuration" "$here/linked"
 	expect "loading_and_unloading_under_$configuration" '^releases were seen' "$under" "$configuration" "$here/loader"
-	is_sanitized && continue # their runtimes have an allocator of their own, and need /proc
+	is_sanitized '' && continue # their runtimes have an allocator of their own, and need /proc
 	try_allocators "$configuration"
 	for restriction in mdwe no_userfaultfd no_io_uring no_proc; do
 		attempt 0 "${restriction}_under_$configuration" '^(cached|uncached: .)' \

@@ -24,7 +24,7 @@ typedef struct preload {
     bool (*may_be_thread_stack)(uintptr_t start, uintptr_t end);
 } preload_t;
 
-MOOR_API preload_t moor_preload;
+MOOR_EXPORT preload_t moor_preload;
 
 /* Within the library: the same struct, by a name that takes no look-up, and its test for stacks. */
 extern preload_t preload_shared __attribute__((visibility("hidden")));

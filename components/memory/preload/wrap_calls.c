@@ -25,7 +25,7 @@ __typeof__(madvise) __madvise;
 ssize_t process_madvise(int pidfd, const struct iovec *ranges, size_t count, int advice, unsigned flags);
 
 preload_t preload_shared = {PRELOAD_VERSION, .find_next = next_find, .may_be_thread_stack = threads_may_own};
-MOOR_API preload_t moor_preload __attribute__((alias("preload_shared")));
+MOOR_EXPORT preload_t moor_preload __attribute__((alias("preload_shared")));
 
 /* A call keeps the core that it began with, so that each before has its after. */
 typedef struct wrapped {
