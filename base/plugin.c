@@ -2,6 +2,7 @@
 #include "base/plugin.h"
 
 #include "base/error.h"
+#include "base/os.h"
 #include "base/sized.h"
 #include "base/stamp.h"
 #include "base/value.h"
@@ -198,15 +199,17 @@ static const char *without_path(const char *message, const char *path)
     return has_path ? message + length + 2 : message;
 }
 
-/* Only its words tell if the loader lacked memory. Other faults are final, so that later calls stay out of
- * it. */
+/* A shortage may pass, and only its words tell of one. Other faults are final, so later calls skip the
+ * loader. */
 static moor_status_t fail_to_open(const char *path)
 {
-    bool lacked_memory = errno == ENOMEM;
+    static const int shortages[] = {ENOMEM, EMFILE, ENFILE};
+    int error = errno;
     const char *why = without_path(dlerror(), path);
-    lacked_memory |=
-        strstr(why, strerror(ENOMEM)) || strstr(why, "failed to map") || strstr(why, "cannot map");
-    return moor_fail(lacked_memory ? MOOR_ERR_OUT_OF_RESOURCE : MOOR_ERR_NOT_SUPPORTED, "%s", why);
+    bool may_pass = strstr(why, "failed to map") || strstr(why, "cannot map");
+    for (size_t i = 0; i < COUNT_OF(shortages); i++)
+        may_pass |= error == shortages[i] || strstr(why, strerror(shortages[i]));
+    return moor_fail(may_pass ? MOOR_ERR_OUT_OF_RESOURCE : MOOR_ERR_NOT_SUPPORTED, "%s", why);
 }
 
 static moor_status_t open_file(const char *path, lt_dlhandle *handle)

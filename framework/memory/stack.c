@@ -52,7 +52,7 @@ static atomic_uint hook_count;
 static _Atomic coverage_t coverage;
 atomic_bool memory_has_late_hook;
 static char why_unvouched[COUNT_OF(demands)][ERROR_TEXT_MAX]; /* written before its coverage is reached */
-static bool started;
+static bool started, is_worth_retrying;
 
 static void append_names(char *buffer, size_t size, uint32_t support)
 {
@@ -197,7 +197,7 @@ moor_status_t memory_start(coverage_t wanted)
     bool is_retry = started && wanted <= atomic_load(&coverage);
     if (is_retry)
         wanted = atomic_load(&coverage);
-    if (is_retry && !(unmet(wanted) && some_may_retry()))
+    if (is_retry && !is_worth_retrying)
         return MOOR_SUCCESS;
     unsigned count_before = atomic_load(&hook_count);
 
@@ -207,13 +207,13 @@ moor_status_t memory_start(coverage_t wanted)
         if ((is_untried(ranking.plugins[i]) || ranking.plugins[i]->may_retry) &&
             !select_query_default(&memory_framework, ranking.plugins[i]))
             try_to_stack(ranking.plugins[i], wanted);
-    if (!is_retry || atomic_load(&hook_count) > count_before)
-        judge(wanted, is_retry);
-    if (is_retry)
+    is_worth_retrying = unmet(wanted) && some_may_retry();
+    if (is_retry && atomic_load(&hook_count) == count_before)
         return MOOR_SUCCESS;
+    judge(wanted, is_retry);
 
-    /* A miss links its entry and then reads the coverage, so it either sees this store or dies in this
-     * report. */
+    /* Entries from before may have missed a release. A miss links its entry and then reads the coverage, so
+     * it either sees this store or dies in this report. */
     atomic_store(&coverage, wanted);
     if (started)
         memory_report_everything(MOOR_REPORT_CACHE);

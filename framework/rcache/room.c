@@ -51,10 +51,11 @@ static entry_t *find_conflict(const rcache_t *cache, const rcache_request_t *req
  * flush, an eviction or a deregister met its holder. A release marks even a dead entry STALE, so it either
  * stops the exchange or hides the entry again.
  */
-static bool revive(entry_t *entry, uint64_t state)
+static bool revive(entry_t *entry, uint64_t state, uint32_t flags)
 {
     const uint64_t telling = ENTRY_DEAD | ENTRY_COUNTED | ENTRY_PINNED | ENTRY_STALE | MOOR_REG_PERSIST;
-    while ((state & telling) == (ENTRY_DEAD | ENTRY_COUNTED | ENTRY_PINNED))
+    bool keeps_a_key_open = state & REMOTE_RIGHTS & ~flags;
+    while (!keeps_a_key_open && (state & telling) == (ENTRY_DEAD | ENTRY_COUNTED | ENTRY_PINNED))
         if (atomic_compare_exchange_weak(&entry->state, &state, (state ^ ENTRY_DEAD) | ENTRY_READY))
             return true;
     return state & ENTRY_READY;
@@ -80,7 +81,7 @@ moor_status_t clear_overlaps(rcache_t *cache, const rcache_request_t *request, b
     bool would_serve = !(request->flags & MOOR_REG_CACHE_BYPASS) && !request->owned &&
                        flags_serve(state, request->flags) &&
                        entry_covers(entry, request->start, request->length);
-    if (would_serve && (is_idle ? state & ENTRY_READY : revive(entry, state)))
+    if (would_serve && (is_idle ? state & ENTRY_READY : revive(entry, state, request->flags)))
         return MOOR_SUCCESS;
     if (is_idle)
         return reclaim_if_idle(cache, entry);

@@ -147,7 +147,8 @@ MOOR_API void moor_reg_release(moor_reg_t *reg);
  * Gives up a registration, and takes it out of the cache.
  *
  * It is unpinned now if no one else holds it, and else by the first register or flush after they are done.
- * The registration is given up even if the unpin fails; that is retried.
+ * The registration is given up even if the unpin fails; that is retried. Where pins can't overlap, a register
+ * that comes meanwhile, with the same remote rights, takes it back into the cache.
  */
 MOOR_API moor_status_t moor_reg_deregister(moor_reg_t *reg);
 

@@ -213,9 +213,10 @@ static void note_hold(moor_reg_t *reg, span_t request, bool hit)
 }
 
 /* Where no second pin of its bytes can be made, a held one that left the cache serves again. */
-static bool comes_back(const pin_t *pin)
+static bool comes_back(const pin_t *pin, span_t request)
 {
-    return has(MOOR_TRAIT_NO_OVERLAP) && pin->holds && pin->counted && !pin->stale && !pin->persistent;
+    return has(MOOR_TRAIT_NO_OVERLAP) && pin->holds && pin->counted && !pin->stale && !pin->persistent &&
+           !(pin->span.flags & REMOTE & ~request.flags);
 }
 
 static void take(bool may_pin)
@@ -225,7 +226,7 @@ static void take(bool may_pin)
         asked.flags & (MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC) ? MOOR_ACCESS_LOCAL_WRITE : 0;
     bool bypass = request.flags & MOOR_REG_CACHE_BYPASS, hit = false, blocked = false;
     for (pin_t *pin = model.pins; pin < model.pins + model.pin_count; pin++) {
-        if (may_pin && !bypass && pin->dead && comes_back(pin) && serves(pin->span, request)) {
+        if (may_pin && !bypass && pin->dead && comes_back(pin, request) && serves(pin->span, request)) {
             pin->dead = false;
             model.wanted = request; /* it makes room before it finds that it needs none */
         }
