@@ -14,8 +14,7 @@ enum {
     OWN_BIN_PATIENCE = 4
 };
 
-/* This much, and a unit for each block, may wait unmerged while the top is cut. Merging sooner empties the
- * lists. */
+/* Up to this, and a unit per block, waits unmerged while the top is cut. Merging sooner empties lists. */
 #define QUICK_ALLOWANCE (UINT64_C(256) << 10)
 
 bool range_init(range_t *range, size_t unit)
@@ -41,8 +40,7 @@ static void retire(range_t *range, range_block_t *block)
     range->spares = block;
 }
 
-/* Nothing splits more than twice, so what follows this can't fail half-way. A batch's first links the
- * batches. */
+/* Nothing splits more than twice, so no later step can fail. A batch's first block links the batches. */
 static bool have_two_spares(range_t *range)
 {
     if (range->spares && range->spares->listed)
@@ -279,8 +277,7 @@ static range_block_t *search_bin(const range_t *range, size_t bin, uint64_t leng
     return NULL;
 }
 
-/* Some blocks of the request's own bin may fit. All do in the bins above that of its length with the worst
- * gap. */
+/* Some blocks in the request's own bin may fit; all do above the bin of its length plus the worst gap. */
 static range_block_t *search_quickly(const range_t *range, uint64_t length, uint64_t align)
 {
     range_block_t *block = search_bin(range, bin_of(range, length), length, align, OWN_BIN_PATIENCE);

@@ -54,12 +54,10 @@ typedef struct range {
 bool range_init(range_t *range, size_t unit);
 void range_destroy(range_t *range);
 
-/* region is not NULL. Blocks of different regions never merge. Gives the region's first block, which lasts as
- * long as it does. */
+/* region is not NULL. Regions never merge. Gives the region's first block, which lasts as long as it does. */
 range_block_t *range_add_region(range_t *range, uint64_t start, uint64_t length, void *region);
 
-/* Takes a region's free blocks out of use. Its other blocks then go by range_close(), and not range_free().
- */
+/* Takes a region's free blocks out of use. Its other blocks then go by range_close(), not range_free(). */
 void range_close_region(range_t *range, range_block_t *first);
 void range_close(range_t *range, range_block_t *block);
 

@@ -94,8 +94,8 @@ moor_status_t moor_init(void)
 {
     if (count_without_lock(+1, 1))
         return MOOR_SUCCESS;
-    static pthread_once_t once =
-        PTHREAD_ONCE_INIT; /* outside the lock: a fork holds libc's own while it takes ours */
+    /* Outside the lock: a fork holds libc's own while it takes ours. */
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, handle_forks);
     if (!forks_are_handled)
         return fail_no_memory();

@@ -1,5 +1,4 @@
-/* The machine's limits, from sysfs alone: loading a topology would take longer than all the rest of a report.
- */
+/* The machine's limits, without hwloc: loading a topology would take longer than the rest of a report. */
 #include "base/error.h"
 #include "base/os.h"
 #include "base/value.h"

@@ -40,8 +40,7 @@ static size_t print_character(const char *text)
         printf("\\u%04x", bytes[1]);
         return 2;
     }
-    if (bytes[0] == 0xe2 && bytes[1] == 0x80 &&
-        (bytes[2] & 0xfe) == 0xa8) { /* a line or paragraph separator */
+    if (bytes[0] == 0xe2 && bytes[1] == 0x80 && (bytes[2] & 0xfe) == 0xa8) { /* U+2028 or U+2029 */
         printf("\\u%04x", 0x2000u | (bytes[2] & 0x3fu));
         return 3;
     }

@@ -23,8 +23,8 @@ typedef struct binding {
     entry_t *pin;
     uint8_t *tickets; /* by rank */
     size_t ticket_stride;
-    _Atomic uint64_t
-        *rkeys; /* by rank: 0 until its ticket has been opened, and then one more than the rkey */
+    /* By rank: 0 until its ticket has been opened, and then one more than the rkey. */
+    _Atomic uint64_t *rkeys;
     struct binding *next;
 } binding_t;
 

@@ -14,8 +14,7 @@ typedef struct area {
     void *state;
 } area_t;
 
-/* A range that every rank has: the user area, or one that was added. Readers take no lock, so none is
- * removed. */
+/* A range that every rank has: the user area, or an added one. Readers take no lock, so none is removed. */
 typedef struct symmetric {
     char *base;
     size_t length;

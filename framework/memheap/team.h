@@ -51,8 +51,7 @@ int team_first_dissenter(const team_t *team, size_t position);
 /* The greatest value at this position. */
 uint64_t team_greatest(const team_t *team, size_t position);
 
-/* Exchanges tickets of at most longest bytes. In the scratch each is its length, a byte, and then longest
- * bytes. */
+/* Exchanges tickets. In the scratch each has one byte for its length, and then longest bytes. */
 moor_status_t team_gather_tickets(team_t *team, const moor_ticket_t *mine, size_t longest);
 
 /* Makes a key of one of those, for length bytes from the start of its object. */

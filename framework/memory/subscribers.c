@@ -70,8 +70,7 @@ static void call_slot(size_t slot, void *buf, size_t length, uint32_t how, bool 
     moor_release_fn *fn = atomic_load(&subscriber->fn);
     void *cbdata = atomic_load(&subscriber->cbdata);
 
-    /* We write the visit and then read the state; subscribers_remove() does the reverse. One sees the other.
-     */
+    /* We write the visit, then read the state; subscribers_remove() does the reverse. One sees the other. */
     _Atomic uint64_t *visit = begin_visit(slot);
     if (atomic_load(&subscriber->state) == state)
         fn(buf, length, cbdata, from_alloc);

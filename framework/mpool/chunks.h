@@ -45,8 +45,7 @@ void chunks_destroy(moor_mpool_t *pool);
 /* Gives back the empty chunks, and tells whether there were any. */
 bool chunks_trim(moor_mpool_t *pool);
 
-/* These two need the latch, and drop it for a while. One adds a chunk that has room for this block; the other
- * takes one away. */
+/* Both need the latch, and drop it for a while. grow adds a chunk with room for this block. */
 moor_status_t chunks_grow(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags, chunk_t **chunk);
 void chunks_shrink(moor_mpool_t *pool, chunk_t *chunk);
 

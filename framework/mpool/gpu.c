@@ -1,5 +1,4 @@
-/* The GPU flags. No plugin calls another, so this carries what the cuda component knows to the other pools.
- */
+/* The GPU flags. No plugin calls another, so this carries what the cuda component knows to other pools. */
 #include "framework/mpool/gpu.h"
 
 #include "base/error.h"

@@ -1,5 +1,4 @@
-/* moor_mem_*: blocks that several pools share, and the process's record of those and of the caller's own
- * ranges. */
+/* moor_mem_*: the process's record of blocks that several pools share, and of the caller's own ranges. */
 #include "base/error.h"
 #include "base/lock.h"
 #include "base/sized.h"
@@ -156,8 +155,7 @@ static moor_status_t choose_pools(const char *info, record_t **created)
     return MOOR_SUCCESS;
 }
 
-/* A pool that has memory of its own kind can pin no other, so it supplies the block. Else the first places
- * it. */
+/* A pool with its own kind of memory can pin no other, so it supplies the block. Else the first places it. */
 static moor_status_t map_block(record_t *record, size_t size, uint32_t flags, bool optional)
 {
     moor_mpool_t *pool = record->share_count ? record->shares[0].pool : NULL;

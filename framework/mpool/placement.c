@@ -1,5 +1,4 @@
-/* Maps new memory on the node and in the pages that were asked for. It is bound before anything touches it.
- */
+/* Maps new memory on the node and in the pages that were asked for, and binds it before it is touched. */
 #include "framework/mpool/placement.h"
 
 #include "base/error.h"
@@ -89,8 +88,7 @@ void *segment_set_aside(void *wanted, size_t length, size_t align)
     return start + before;
 }
 
-/* Huge pages are reserved for the machine, not for a node. A system call that writes gives EFAULT for a
- * SIGBUS. */
+/* Huge pages are reserved for the machine, not a node. A write by a system call gives EFAULT, not SIGBUS. */
 static moor_status_t touch_huge_pages(const segment_t *segment, size_t page_size)
 {
     for (size_t offset = 0; offset < segment->length; offset += page_size) {

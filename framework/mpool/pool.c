@@ -18,8 +18,7 @@ static const moor_mpool_core_t services = {sizeof services, topology_distance_to
 
 static moor_mpool_t *pools;
 
-/* Inherited pools that a child has destroyed. Their registrations may still be released, and point to them.
- */
+/* Inherited pools that a child has destroyed. Registrations that it may yet release point to them. */
 static moor_mpool_t *husks;
 
 static void (*hear_destroy)(const moor_mpool_t *pool);

@@ -45,7 +45,7 @@ struct moor_mpool {
     unsigned visitors; /* threads that found it in the list of pools, and keep it from being destroyed */
     size_t heap_pins;
     bool is_internal; /* the framework opened it for itself */
-    bool closing;     /* it takes no more of those */
+    bool closing;     /* it takes no more visitors */
 };
 
 static inline moor_mpool_t *pool_of(rcache_t *cache)

@@ -119,8 +119,7 @@ void attachments_trim(moor_mpool_t *pool, size_t keep)
     base_unlock();
 }
 
-/* With keep, an object that no one uses any more stays open for the next key, until newer ones push it out.
- */
+/* With keep, an object that no one uses stays open for the next key, until newer ones push it out. */
 static void put_opened(moor_mpool_t *pool, opened_t *opened, bool keep)
 {
     attachments_t *all = &pool->attachments;

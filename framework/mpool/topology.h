@@ -1,5 +1,4 @@
-/* The machine's NUMA nodes and devices, from hwloc. It is loaded on first need. Each call takes the base
- * lock. */
+/* The machine's NUMA nodes and devices, from hwloc. Calls that need it load it, under the base lock. */
 #ifndef FRAMEWORK_MPOOL_TOPOLOGY_H
 #define FRAMEWORK_MPOOL_TOPOLOGY_H
 
@@ -24,6 +23,7 @@ moor_status_t topology_bind(void *base, size_t length, const nodes_t *nodes, boo
 
 unsigned topology_distance_to(const char *name);
 
+/* Needs the base lock. */
 void topology_unload(void);
 
 #endif

@@ -25,8 +25,8 @@ static holder_t *find_record(void)
     holder_t *holder = os_map(sizeof *holder);
     if (holder) {
         holder->next = atomic_load(&holders);
-        atomic_store(&holders,
-                     holder); /* comes before its first hold, so a sum that must count that sees it */
+        /* This comes before its first hold, so a sum that must count that hold sees the record. */
+        atomic_store(&holders, holder);
     }
     return holder;
 }
@@ -76,8 +76,7 @@ static int64_t count_in(const holder_t *holder, const entry_t *entry)
     return (int64_t)slot_count(holder, entry);
 }
 
-/* A count that moves meanwhile may be summed twice, and then no holder would be left to have the entry
- * unpinned. */
+/* A count that moves meanwhile may be summed twice, leaving no holder to have the entry unpinned. */
 int64_t holds_sum(const entry_t *entry)
 {
     enum {

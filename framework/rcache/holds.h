@@ -20,8 +20,7 @@ enum {
     CACHES_MAX = 4096
 };
 
-/* Only its thread writes to it. It is never unmapped: a new thread takes over the record of one that ended.
- */
+/* Only its thread writes to it. It is never unmapped: a new thread takes it over once that one has ended. */
 typedef struct holder {
     _Atomic uintptr_t slots[HOLD_SLOTS];
     entry_t *overtaken;        /* see rcache_try_hit() */

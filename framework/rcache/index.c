@@ -73,8 +73,7 @@ static bool is_entry(entry_id_t link)
     return link && !(link & CHAIN_END);
 }
 
-/* Writers hold the lock, so these need no atomic addition. index_link() ends with the store that orders them.
- */
+/* Writers hold the lock, so these need no atomic addition. index_link()'s last store orders them. */
 static inline void count_entry(unsigned level, uintptr_t cell, int change)
 {
     size_class_t *counts = &tables->classes[level];
@@ -111,8 +110,8 @@ void index_unlink(entry_t *entry)
     _Atomic entry_id_t *link = &tables->chains[chain_of(level, cell)];
     while (atomic_load(link) != entry->id)
         link = &entry_at(atomic_load(link))->chain;
-    atomic_store_explicit(link, atomic_load(&entry->chain),
-                          memory_order_release); /* pairs with walk_chain() */
+    /* Pairs with walk_chain(). */
+    atomic_store_explicit(link, atomic_load(&entry->chain), memory_order_release);
     count_entry(level, cell, -1);
     rcache_shared_unlock();
 }

@@ -1,5 +1,4 @@
-/* Finds entries by address. One index serves every cache, so a release costs the same however many there are.
- */
+/* Finds entries by address. One index serves every cache, so more caches don't make a release cost more. */
 #ifndef FRAMEWORK_RCACHE_INDEX_H
 #define FRAMEWORK_RCACHE_INDEX_H
 

@@ -52,8 +52,7 @@ void invalidate_freed(rcache_t *cache);
 /* room.c; the first two need the mutex, and may drop it. */
 bool make_room(rcache_t *cache, size_t length);
 
-/* Takes one step towards an exclusive request's range being free. Unless it is, the caller must look again.
- */
+/* Takes one step towards freeing an exclusive request's range. Until it is free, the caller looks again. */
 moor_status_t clear_overlaps(rcache_t *cache, const rcache_request_t *request, bool *look_again);
 
 /* unpins is the cache's count from before the first try. */
@@ -74,8 +73,7 @@ entry_t *lookup(rcache_t *cache, holder_t *holder, const rcache_request_t *reque
 /* invalidate.c; safe in hook context. */
 void invalidate_released(uintptr_t start, uintptr_t end, bool block);
 
-/* Makes an entry dead, with more bits set, and queues it; unless its generation is no longer that of state.
- */
+/* Makes an entry dead, with more bits set, and queues it; unless its generation differs from state's. */
 void invalidate_entry(entry_t *entry, uint64_t state, uint64_t more);
 
 /* reclaim.c; each needs the mutex, and may drop it to unpin. Afterwards, ask rcache_is_inherited(). */

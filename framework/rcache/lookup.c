@@ -31,9 +31,9 @@ static bool consider(void *context, entry_t *entry, uint64_t state)
 static void improve_guess(search_t *search, _Atomic entry_id_t *slot, const entry_t *guess)
 {
     static _Thread_local unsigned clashes;
+    /* The store pairs with each reader's acquire. */
     if (!(entry_state(guess) & ENTRY_READY) || ++clashes % 17 == 0)
-        atomic_store_explicit(slot, search->found->id,
-                              memory_order_release); /* pairs with each reader's acquire */
+        atomic_store_explicit(slot, search->found->id, memory_order_release);
 }
 
 static entry_t *search_once(search_t search)

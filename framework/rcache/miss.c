@@ -3,8 +3,7 @@
 #include "framework/memory/memory.h"
 #include "framework/rcache/internal.h"
 
-/* Needs the mutex. The entry is held and linked before it is pinned, so that a release during the pin finds
- * it. */
+/* Needs the mutex. The entry is held and linked before its pin, so that a release meanwhile finds it. */
 static entry_t *create_entry(rcache_t *cache, holder_t *holder, const rcache_request_t *request, bool cached)
 {
     if (!cache->spares && !(cache->spares = entries_take()))

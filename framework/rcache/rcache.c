@@ -18,8 +18,7 @@ moor_status_t rcache_create(rcache_t *cache)
         os_unmap((void *)cache->gate, os_page_size());
         return fail_no_memory();
     }
-    /* This covers a fork that runs no handlers. Where the kernel can't, rcache_in_child() covers the rest.
-     */
+    /* This covers a fork that runs no handlers. Where the kernel can't, rcache_in_child() does the rest. */
     os_call(SYS_madvise, (long)cache->gate, (long)os_page_size(), MADV_WIPEONFORK, 0);
     atomic_store(cache->gate, GATE_OPEN);
     for (uint32_t flags = 0; flags <= PIN_FLAGS; flags++)
@@ -31,8 +30,7 @@ moor_status_t rcache_create(rcache_t *cache)
     return MOOR_SUCCESS;
 }
 
-/* An inherited cache's entries are abandoned, and still point to it: it keeps its gate, and must not be
- * freed. */
+/* An inherited cache's abandoned entries still point to it, so it keeps its gate, and must not be freed. */
 void rcache_destroy(rcache_t *cache)
 {
     caches[cache->number] = NULL;

@@ -18,8 +18,7 @@ typedef struct rcache_request {
     bool needs_hooks;
     bool keep_idle; /* else the last holder unpins it */
     bool checked;   /* the owner's check must pass on each hit */
-    bool owned; /* a new entry, outside the limits, that comes without a hold and stays until rcache_disown()
-                 */
+    bool owned;     /* a new entry, outside the limits, with no hold; it stays until rcache_disown() */
     bool trusted;   /* it is cached even if no hook vouches for it */
     bool exclusive; /* it may overlap no entry whose flags, under exclusive_among, are the same as its own */
     uint32_t exclusive_among;
@@ -40,8 +39,7 @@ typedef struct rcache_owner {
     /* The hooks can't vouch for a request, as the last error says. Success lets it go on, uncached. */
     moor_status_t (*unvouched)(rcache_t *cache);
 
-    /* The device is full and this cache has nothing idle: tries elsewhere, and tells whether anything went.
-     */
+    /* The device is full and this cache has nothing idle: tries elsewhere, and tells if anything went. */
     bool (*evict_elsewhere)(rcache_t *cache, size_t bytes);
 } rcache_owner_t;
 
@@ -119,8 +117,10 @@ void rcache_disown(entry_t *entry, bool now);
 
 moor_status_t rcache_flush(rcache_t *cache);
 
-/* Unpins everything, and keeps the owned and persistent entries to pin them again; or does that.
- * One thread at a time may call it. */
+/*
+ * Suspending unpins everything, but keeps the owned and persistent entries; resuming pins those again.
+ * One thread at a time may call it.
+ */
 moor_status_t rcache_set_suspended(rcache_t *cache, bool suspended);
 
 /* Fails between the two. */

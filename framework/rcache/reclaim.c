@@ -39,7 +39,7 @@ static void recycle(rcache_t *cache, entry_t *entry)
     cache->in_use--;
 }
 
-/* For an entry that is LEAVING and no longer pinned. If it is QUEUED, reclaim_dead() recycles it. */
+/* For an entry that is LEAVING and no longer pinned. If it is QUEUED, doom_dead() recycles it. */
 static void forget(rcache_t *cache, entry_t *entry)
 {
     index_unlink(entry);
@@ -297,8 +297,7 @@ moor_status_t rcache_empty(rcache_t *cache)
     return status;
 }
 
-/* The hold is dropped under the mutex: until then it keeps the cache alive, and no one else unpins the entry.
- */
+/* The hold is dropped under the mutex: until then it keeps the cache alive, and others from unpinning. */
 moor_status_t rcache_put_last(entry_t *entry, bool retire)
 {
     rcache_t *cache = entry_cache(entry);

@@ -1,5 +1,4 @@
-/* Work on the entries that a flush spares: unpinning them for a checkpoint, pinning them again, and checking
- * them. */
+/* Checks the entries that a flush spares, unpins them for a checkpoint, and pins them again. */
 #include "base/error.h"
 #include "framework/rcache/internal.h"
 

@@ -1,5 +1,4 @@
-/* The ways in which memory can leave a process, and a trial of each. moor_info --check and the tests share
- * them. */
+/* The ways in which memory can leave a process, and a trial of each, for moor_info --check and the tests. */
 #ifndef TOOLS_PATHS_PATHS_H
 #define TOOLS_PATHS_PATHS_H
 

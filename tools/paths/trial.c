@@ -1,5 +1,4 @@
-/* Tries one way of releasing memory: caches a pin, releases its page, and looks whether the pin is still
- * found. */
+/* Tries one way of releasing memory: caches a pin, releases its page, and looks for the pin again. */
 #include "tools/paths/paths.h"
 
 #include "base/os.h"
@@ -93,8 +92,8 @@ static verdict_t judge(const path_t *path, const witness_t *witness, outcome_t *
     scene_t scene = {.page = (size_t)getpagesize(), .word = (char *)&scene};
     moor_mpool_t *idle = idle_pool_create(), *pool = witness ? witness->open() : NULL;
     uint64_t seen = NEW_WORD;
-    if (!idle ||
-        !use(idle, &scene, true, NULL, NULL)) /* what Moor allocates once must not land on the heap's top */
+    /* A first use, since what Moor allocates once must not land on the heap's top. */
+    if (!idle || !use(idle, &scene, true, NULL, NULL))
         return VERDICT_BROKEN;
     moor_mpool_flush(idle);
     outcome->promised = !(path->needs & ~moor_memory_support_level());

@@ -25,8 +25,8 @@ _Static_assert(sizeof(moor_call_t) == 96, "the x86-64 trampoline builds one");
 /* Gives whether the call needs its second report, which it then gets even if stop comes between. */
 static bool begin_call(moor_call_t *call)
 {
-    return atomic_load_explicit(&is_reporting, memory_order_acquire) &&
-           patch_core->before(call); /* pairs with start() */
+    /* The load pairs with start(). */
+    return atomic_load_explicit(&is_reporting, memory_order_acquire) && patch_core->before(call);
 }
 
 int patch_begin(moor_call_t *call)

@@ -1,5 +1,4 @@
-/* Wraps libc's system calls that can release memory, under each of their names. This file runs in hook
- * context. */
+/* Wraps libc's calls that can release memory, under each of their names. This file runs in hook context. */
 #include "next.h"
 #include "preload.h"
 
@@ -40,8 +39,8 @@ typedef struct wrapped {
 
 static const moor_memory_core_t *current_core(void)
 {
-    return atomic_load_explicit(&preload_shared.core,
-                                memory_order_acquire); /* pairs with the plugin's start() */
+    /* Pairs with the plugin's start(). */
+    return atomic_load_explicit(&preload_shared.core, memory_order_acquire);
 }
 
 static void begin(wrapped_t *wrapped)

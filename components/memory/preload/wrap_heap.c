@@ -18,8 +18,8 @@ void *__libc_realloc(void *block, size_t size);
 
 static filter_slot_t *current_filter(void)
 {
-    return atomic_load_explicit(&preload_shared.filter,
-                                memory_order_acquire); /* pairs with the plugin's start() */
+    /* Pairs with the plugin's hear_blocks(). */
+    return atomic_load_explicit(&preload_shared.filter, memory_order_acquire);
 }
 
 static inline void announce(void *block)
@@ -38,8 +38,8 @@ static inline void announce(void *block)
 /* Says yes for nearly every small block that is not watched, in a few instructions. */
 static inline bool is_plainly_unwatched(filter_slot_t *filter, const void *block)
 {
-    size_t size =
-        block_header(block) - sizeof(size_t); /* with the flags, it still ends before the next block */
+    /* With the flags in it, this size still ends before the next block. */
+    size_t size = block_header(block) - sizeof(size_t);
     return __builtin_expect((uintptr_t)block % FILTER_CELL + size <= FILTER_CELL, 1) &&
            filter_clears(filter, (uintptr_t)block, size);
 }

@@ -149,8 +149,7 @@ bool component_tidy(void)
     return is_done;
 }
 
-/* Hook context can't start threads, so until a watch has opened the descriptor again, anything may be gone.
- */
+/* Hook context can't start threads, so until a watch reopens the descriptor, anything may be gone. */
 static void sync_reports(uint32_t how)
 {
     static _Thread_local bool is_reporting;

@@ -20,8 +20,7 @@ static pthread_t thread;
 static _Thread_local bool is_monitor;
 static int event_fd;
 
-/* 0 until the thread has started; then its id, or -errno. The store pairs with the wait in monitor_start().
- */
+/* 0 until the thread has started; then its id, or -errno. The store pairs with the wait in start_thread(). */
 static atomic_long outcome;
 
 /* Odd from before a read until its events have been told. Each step pairs with monitor_sync(). */

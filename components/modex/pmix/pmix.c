@@ -54,8 +54,8 @@ static moor_status_t allgather(void *context, const void *mine, void *all, size_
     moor_status_t status = check(PMIx_Put(PMIX_GLOBAL, key, &value), "PMIx_Put");
     if (!status)
         status = check(PMIx_Commit(), "PMIx_Commit");
-    pmix_status_t fenced =
-        PMIx_Fence(&job, 1, &collect, 1); /* even after a failure, or the others would wait */
+    /* It joins the fence even after a failure, or the others would wait. */
+    pmix_status_t fenced = PMIx_Fence(&job, 1, &collect, 1);
     if (!status)
         status = check(fenced, "PMIx_Fence");
     for (pmix_rank_t rank = 0; rank < job_size && !status; rank++)

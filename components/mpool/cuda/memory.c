@@ -19,8 +19,7 @@ static bool is_mapped_by_hand(const void *addr)
     return true;
 }
 
-/* Gives NULL for memory whose pages stay as long as its id does. A block of cuMemAlloc costs no further call.
- */
+/* Gives NULL if the pages stay as long as the id does. A block of cuMemAlloc costs no further call. */
 static const char *why_unfit(const void *addr, const pointer_t *pointer)
 {
     if (pointer->is_managed)
@@ -34,8 +33,7 @@ static const char *why_unfit(const void *addr, const pointer_t *pointer)
     return pointer->context ? NULL : "VMM or stream-ordered memory, which belongs to no context";
 }
 
-/* Without this a copy may return before its bytes have arrived, and another device would read the old ones.
- */
+/* Without this a copy may return before its bytes arrive, and another device would read the old ones. */
 static moor_status_t make_synchronous(const pointer_t *pointer)
 {
     unsigned on = 1;
@@ -44,8 +42,7 @@ static moor_status_t make_synchronous(const pointer_t *pointer)
                : CALL(cuPointerSetAttribute, &on, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, pointer->base);
 }
 
-/* The driver exports whole host pages. Where it will not, the buffer has no descriptor and is pinned
- * directly. */
+/* The driver exports whole host pages. A buffer that gets no descriptor is pinned directly. */
 static void export_dmabuf(const pointer_t *pointer, moor_gpu_buffer_t *buffer)
 {
     int offered = 0, fd = -1;

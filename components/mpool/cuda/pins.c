@@ -31,8 +31,7 @@ static moor_status_t lock(device_t *device, size_t length, pin_t *pin)
     return explain_refusal(status);
 }
 
-/* The driver unlocks by address. If the program has put a lock of its own in this one's place, the id
- * differs. */
+/* The driver unlocks by address. A lock that the program has put in this one's place has another id. */
 static moor_status_t unlock(device_t *device, const pin_t *pin)
 {
     pointer_t now;

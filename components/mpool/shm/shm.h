@@ -52,8 +52,7 @@ typedef struct segment {
     struct segment *next;
 } segment_t;
 
-/* segments.c: those of all this process's pools. The lock guards the list, and each one's device and users.
- */
+/* segments.c: those of all the process's pools. The lock guards the list, and each one's device and users. */
 moor_status_t segments_start(void);
 void segments_lock(void);
 void segments_unlock(void);

@@ -32,8 +32,7 @@ static const moor_param_t params[] = {
     {0},
 };
 
-/* Gives 0 or an errno. It uses the ring's real descriptor, since a registered one works in one thread only.
- */
+/* Gives 0 or an errno. It uses the ring's real descriptor: a registered one works in one thread only. */
 static int set_slot(const device_t *device, unsigned slot, void *base, size_t length)
 {
     struct iovec buffer = {base, length};
@@ -87,8 +86,8 @@ static moor_status_t fail_update(int error)
 
 static moor_status_t pin(void *context, void *base, size_t length, uint32_t flags, void **handle)
 {
-    if (flags &
-        MOOR_REG_GPU_MEMORY) /* else a fixed buffer is always readable and writable, and never remote */
+    /* No other flag matters: a fixed buffer is always readable and writable, and never remote. */
+    if (flags & MOOR_REG_GPU_MEMORY)
         return moor_fail(MOOR_ERR_NOT_SUPPORTED, "GPU memory can't be a fixed buffer");
     device_t *device = context;
     unsigned slot;
