@@ -4,7 +4,6 @@
 
 #include "base/hints.h"
 #include "base/settings.h"
-#include "base/sources.h"
 
 #include <moor/component.h>
 

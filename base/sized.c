@@ -1,6 +1,8 @@
 /* Structs that start with their size, so that either side may be the newer. */
 #include "base/sized.h"
 
+#include "base/error.h"
+
 #include <string.h>
 
 /* No struct will grow this far, so a larger size was never set. */
@@ -17,7 +19,7 @@ void sized_read(void *ours, size_t our_size, const void *theirs, size_t their_si
 moor_status_t sized_write(void *theirs, const void *ours, size_t our_size)
 {
     if (!theirs)
-        return moor_fail(MOOR_ERR_BAD_PARAM, "info is a null pointer");
+        return fail_null("info");
     size_t size = *(const size_t *)theirs;
     if (size <= sizeof size || size > SIZE_LIMIT)
         return moor_fail(MOOR_ERR_BAD_PARAM, "info->size is %zu; set it to sizeof *info", size);

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/lock.h"
 #include "base/log.h"
+#include "base/sources.h"
 #include "base/value.h"
 #include "framework/frameworks.h"
 

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define REMOTE_RIGHTS (MOOR_ACCESS_REMOTE_READ | MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC)
-
 enum {
     TICKET_LENGTH,
     COMPONENT,

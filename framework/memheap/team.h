@@ -11,7 +11,7 @@ typedef struct team {
     void *scratch; /* for every rank's part of any step, so that no step can fail for want of memory */
 } team_t;
 
-typedef enum {
+enum {
     STEP_CREATE = 1,
     STEP_ADDRESS,
     STEP_SHARE,
@@ -19,7 +19,7 @@ typedef enum {
     STEP_SEGMENT,
     STEP_REGISTER,
     STEP_DESTROY
-} step_t;
+};
 
 typedef struct vote {
     int32_t status;

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/lock.h"
-#include "base/os.h"
 #include "framework/memory/stack.h"
 #include "framework/memory/subscribers.h"
 

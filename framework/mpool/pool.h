@@ -7,6 +7,8 @@
 #include "framework/mpool/mpool.h"
 #include "framework/rcache/rcache.h"
 
+#define WRITING_RIGHTS (MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC)
+
 typedef enum {
     CACHE_AUTO,
     CACHE_ON,
@@ -65,7 +67,7 @@ static inline const char *pool_component(const moor_mpool_t *pool)
 
 static inline uint32_t pool_implied_flags(const moor_mpool_t *pool, uint32_t flags)
 {
-    bool writes = flags & (MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC);
+    bool writes = flags & WRITING_RIGHTS;
     return flags | pool->device.implied_flags | (writes ? MOOR_ACCESS_LOCAL_WRITE : 0);
 }
 

@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define WRITING_RIGHTS (MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC)
-
 typedef struct opened {
     moor_ticket_t ticket;
     bool writable;

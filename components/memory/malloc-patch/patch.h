@@ -68,8 +68,6 @@ void arch_write_stub(uint8_t *stub, const site_t *site);
 /* Turns each site into a jump to its stub, so that no thread ever runs half of one. The code is writable. */
 void arch_redirect(const site_t *sites, size_t count, const uint8_t *stubs);
 
-/* An architecture may leave these out. It then declines code that needs the first two. */
-
 /* Finds a jump at the start of a function, and leaves the site's number alone. */
 bool arch_find_entry_jump(const code_t *function, site_t *site);
 

@@ -45,24 +45,6 @@ static struct wrapper {
     {"mprotect", SYS_mprotect}, /* it releases nothing, but tells of other patchers */
 };
 
-__attribute__((weak)) bool arch_find_entry_jump(const code_t *function, site_t *site)
-{
-    (void)function, (void)site;
-    return false;
-}
-
-__attribute__((weak)) bool arch_find_shared_call(const code_t *function, site_t *site)
-{
-    (void)function, (void)site;
-    return false;
-}
-
-__attribute__((weak)) bool arch_has_unknown_call(const code_t *function)
-{
-    (void)function;
-    return false;
-}
-
 void survey_prepare(void)
 {
     for (size_t i = 0; i < COUNT_OF(wrappers); i++)
