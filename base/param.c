@@ -16,6 +16,10 @@ struct moor_config {
     char text[];
 };
 
+typedef struct param_name {
+    char text[SETTING_NAME_MAX + 1];
+} param_name_t;
+
 static param_name_t with_prefix(const param_group_t *group, span_t short_name)
 {
     param_name_t name;
@@ -29,7 +33,7 @@ static param_name_t with_prefix(const param_group_t *group, span_t short_name)
     return name;
 }
 
-param_name_t param_full_name(const param_group_t *group, const moor_param_t *param)
+static param_name_t param_full_name(const param_group_t *group, const moor_param_t *param)
 {
     return with_prefix(group, span_of(param->name));
 }

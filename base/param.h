@@ -14,12 +14,6 @@ typedef struct param_group {
     const moor_param_t *params;
 } param_group_t;
 
-typedef struct param_name {
-    char text[SETTING_NAME_MAX + 1];
-} param_name_t;
-
-param_name_t param_full_name(const param_group_t *group, const moor_param_t *param);
-
 /* Finds a parameter by its full name or a synonym; else offers each of the group's to suggestion. */
 const moor_param_t *param_find(const param_group_t *group, const char *name, suggestion_t *suggestion);
 

@@ -13,6 +13,8 @@ typedef struct framework_row {
 /* A row without a framework ends it. */
 extern const framework_row_t frameworks[];
 
+bool framework_exists(const char *name);
+
 extern const param_group_t mca_base_params;
 
 /* Applies the mca_base parameters that can change at any time, and gives them all. config may be NULL. */

@@ -4,9 +4,6 @@
 
 #include <moor/moor.h>
 
-/* init.c */
-bool framework_exists(const char *name);
-
 /* report.c */
 typedef struct report {
     void (*line)(void *context, const char *text);
@@ -20,7 +17,6 @@ void report_say_pool(const report_t *report, const moor_mpool_t *pool);
 
 /* report_final.c: the report that mca_base_report asks for. */
 moor_status_t final_report_plan(void);
-void final_report_keep(const moor_mpool_t *pool); /* for a pool that is being destroyed */
 void final_report_write(void);
 void final_report_in_child(void);
 

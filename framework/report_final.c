@@ -55,6 +55,23 @@ static void write_at_exit(void)
     base_unlock();
 }
 
+static void keep_line(void *context, const char *text)
+{
+    (void)context;
+    char *longer = realloc(plan.kept, plan.kept_length + strlen(text) + sizeof "\n");
+    if (!longer)
+        return;
+    plan.kept = longer;
+    plan.kept_length += (size_t)sprintf(longer + plan.kept_length, "%s\n", text);
+}
+
+/* Keeps the lines of a pool that is being destroyed. */
+static void keep_pool(const moor_mpool_t *pool)
+{
+    if (plan.is_due && plan.destroyed++ < KEPT_MAX)
+        report_say_pool(&(report_t){keep_line}, pool);
+}
+
 static moor_status_t plan_for(const char *target)
 {
     static bool hears_exit;
@@ -64,7 +81,7 @@ static moor_status_t plan_for(const char *target)
     moor_status_t status = name_is(span_of(target), "stderr") ? MOOR_SUCCESS : choose_file(target);
     plan.is_due = status == MOOR_SUCCESS;
     plan.starter = getpid();
-    mpool_on_destroy(final_report_keep);
+    mpool_on_destroy(keep_pool);
     return status;
 }
 
@@ -78,22 +95,6 @@ moor_status_t final_report_plan(void)
     status = target[0] ? plan_for(target) : MOOR_SUCCESS;
     config_free(config);
     return status;
-}
-
-static void keep_line(void *context, const char *text)
-{
-    (void)context;
-    char *longer = realloc(plan.kept, plan.kept_length + strlen(text) + sizeof "\n");
-    if (!longer)
-        return;
-    plan.kept = longer;
-    plan.kept_length += (size_t)sprintf(longer + plan.kept_length, "%s\n", text);
-}
-
-void final_report_keep(const moor_mpool_t *pool)
-{
-    if (plan.is_due && plan.destroyed++ < KEPT_MAX)
-        report_say_pool(&(report_t){keep_line}, pool);
 }
 
 void final_report_in_child(void)

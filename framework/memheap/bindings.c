@@ -100,7 +100,7 @@ static moor_status_t bind_range(moor_memheap_t *heap, const symmetric_t *symmetr
     status = team_vote(&heap->team, (vote_t){status,
                                              STEP_REGISTER,
                                              {[TICKET_LENGTH] = key.ticket.length,
-                                              [COMPONENT] = key_component(pool_component(pool)),
+                                              [COMPONENT] = key_hash(pool_component(pool)),
                                               [FLAGS] = binding->flags}});
     return status ? status : exchange(&heap->team, binding, &key);
 }

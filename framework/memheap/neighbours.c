@@ -43,7 +43,7 @@ static uint64_t this_machine(void)
         gethostname(id, sizeof id - 1);
     if (fd >= 0)
         close(fd);
-    return key_component(id);
+    return key_hash(id);
 }
 
 static moor_status_t export_own(moor_memheap_t *heap, parsed_key_t *key)

@@ -127,6 +127,6 @@ moor_status_t team_gather_tickets(team_t *team, const moor_ticket_t *mine, size_
 void team_key(const uint8_t *packed, const char *component, uint32_t flags, size_t length, parsed_key_t *key)
 {
     *key = (parsed_key_t){
-        key_component(component), flags, 0, length, {.size = sizeof key->ticket, .length = packed[0]}};
+        key_hash(component), flags, 0, length, {.size = sizeof key->ticket, .length = packed[0]}};
     memcpy(key->ticket.bytes, packed + 1, packed[0]);
 }

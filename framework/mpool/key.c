@@ -27,7 +27,7 @@ static uint32_t checksum(const uint8_t *bytes, size_t count)
     return ~sum;
 }
 
-uint32_t key_component(const char *name)
+uint32_t key_hash(const char *name)
 {
     return checksum((const uint8_t *)name, strlen(name));
 }

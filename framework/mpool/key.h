@@ -6,13 +6,14 @@
 
 /* A key, taken apart. */
 typedef struct parsed_key {
-    uint32_t component; /* a hash of its name */
+    uint32_t component; /* key_hash() of its name */
     uint32_t flags;
     uint64_t address, length;
     moor_ticket_t ticket;
 } parsed_key_t;
 
-uint32_t key_component(const char *name);
+/* The same on every machine. */
+uint32_t key_hash(const char *name);
 
 /* Gives the key's length. */
 size_t key_write(const parsed_key_t *parsed, uint8_t key[MOOR_KEY_MAX]);

@@ -45,7 +45,7 @@ moor_status_t pool_export(const entry_t *entry, const void *addr, size_t length,
         return moor_fail(MOOR_ERR_BAD_PARAM,
                          "%zu bytes at %p are not within the registration, which has %zu at %p", length, addr,
                          entry_length(entry), (void *)entry_base(entry));
-    *key = (parsed_key_t){key_component(pool_component(pool)),
+    *key = (parsed_key_t){key_hash(pool_component(pool)),
                           state & ENTRY_FLAGS,
                           (uintptr_t)addr,
                           length,
@@ -210,7 +210,7 @@ moor_status_t pool_attach(moor_mpool_t *pool, const parsed_key_t *key, moor_remo
         return rcache_fail_inherited();
     if (!pool->ops.attach)
         return fail_keyless(pool);
-    if (key->component != key_component(pool_component(pool)))
+    if (key->component != key_hash(pool_component(pool)))
         return moor_fail(MOOR_ERR_MISMATCH, "the key was not made by a %s pool", pool_component(pool));
     moor_remote_t *remote = malloc(sizeof *remote);
     if (!remote)
