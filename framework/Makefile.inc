@@ -3,7 +3,7 @@ libmoor_la_SOURCES += \
 	%D%/report_final.c %D%/report_limits.c
 
 libmoor_la_SOURCES += \
-	%D%/memheap/bindings.c %D%/memheap/blocks.c %D%/memheap/heap.c %D%/memheap/heap.h \
+	%D%/memheap/bindings.c %D%/memheap/blocks.c %D%/memheap/check.c %D%/memheap/heap.c %D%/memheap/heap.h \
 	%D%/memheap/memheap.h %D%/memheap/neighbours.c %D%/memheap/ranges.c %D%/memheap/region.c \
 	%D%/memheap/symmetric.c %D%/memheap/team.c %D%/memheap/team.h
 

@@ -1,9 +1,8 @@
-/* The userfaultfd calls, and descriptors that the program may close. kernel_probe() runs in hook context. */
+/* The userfaultfd calls. kernel_probe() runs in hook context. */
 #include "uffd.h"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 
 /* Older headers lack these. */
 enum {
@@ -18,37 +17,6 @@ typedef struct writeprotect {
 #define FEATURES                                                                             \
     (UFFD_FEATURE_PAGEFAULT_FLAG_WP | UFFD_FEATURE_EVENT_UNMAP | UFFD_FEATURE_EVENT_REMOVE | \
      UFFD_FEATURE_EVENT_REMAP)
-
-/* A high number stays clear of the standard streams, and is seldom reused if the program closes it. */
-enum {
-    PREFERRED_FD = 500
-};
-
-descriptor_t descriptor_adopt(int fd)
-{
-    long moved = CALL(SYS_fcntl, fd, F_DUPFD_CLOEXEC, PREFERRED_FD);
-    if (moved < 0)
-        moved = CALL(SYS_fcntl, fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    CALL(SYS_close, fd);
-    struct stat file = {0};
-    if (moved < 0 || CALL(SYS_fstat, moved, (long)&file) != 0)
-        return (descriptor_t){0};
-    return (descriptor_t){(int)moved, file.st_dev, file.st_ino};
-}
-
-bool descriptor_is_ours(const descriptor_t *descriptor)
-{
-    struct stat file = {0};
-    return descriptor->fd && CALL(SYS_fstat, descriptor->fd, (long)&file) == 0 &&
-           file.st_dev == descriptor->device && file.st_ino == descriptor->inode;
-}
-
-void descriptor_close(descriptor_t *descriptor)
-{
-    if (descriptor_is_ours(descriptor))
-        CALL(SYS_close, descriptor->fd);
-    *descriptor = (descriptor_t){0};
-}
 
 static moor_status_t fail_open(int error)
 {

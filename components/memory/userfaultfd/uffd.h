@@ -41,7 +41,7 @@ static inline void report(span_t span, uint32_t how)
 /* The courier's chore. It gives false if it should be tried again later. */
 bool component_tidy(void);
 
-/* kernel.c */
+/* descriptors.c */
 
 /* A descriptor, and enough to tell whether the program has closed it. All zero is none. */
 typedef struct descriptor {
@@ -52,6 +52,8 @@ typedef struct descriptor {
 descriptor_t descriptor_adopt(int fd);
 bool descriptor_is_ours(const descriptor_t *descriptor);
 void descriptor_close(descriptor_t *descriptor);
+
+/* kernel.c */
 
 /* It needs no core. */
 moor_status_t kernel_open(int *fd);
@@ -71,6 +73,8 @@ void thread_join(pthread_t thread);
 
 /* One step of a wait; *tries starts at 0. */
 void thread_pause(unsigned *tries);
+
+/* suspects.c */
 
 /* The threads that have not been seen outside madvise since suspects_list(). These need the mutex. */
 bool suspects_list(void);

@@ -1,0 +1,134 @@
+/*
+ * Tells which of the process's threads may be inside madvise.
+ *
+ * Between its event and its return, a thread in madvise runs in the kernel or sleeps uninterruptibly. So it
+ * is out once it is seen in any other state, or once it has gained user time.
+ */
+#include "uffd.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+
+static struct suspect {
+    long id;
+    int64_t user_time;
+} suspects[4096];
+static size_t suspect_count;
+
+/* Gives -1 if it is unknown. The clock is pthread_getcpuclockid()'s, but for user time alone. */
+static int64_t user_time_of(long id)
+{
+    enum {
+        PER_THREAD = 4,
+        USER_TIME = 1
+    };
+    struct timespec time = {0};
+    if (CALL(SYS_clock_gettime, ~id * 8 + PER_THREAD + USER_TIME, (long)&time) != 0)
+        return -1;
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+enum {
+    STATE_GONE = 'X',
+    STATE_UNKNOWN = '?'
+};
+
+/* The letter that ps shows. */
+static char state_of(long id)
+{
+    char path[64], line[128] = "";
+    snprintf(path, sizeof path, "/proc/self/task/%ld/stat", id);
+    long fd = CALL(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC), result = fd;
+    if (fd >= 0) {
+        result = CALL(SYS_read, fd, (long)line, sizeof line - 1);
+        CALL(SYS_close, fd);
+    }
+    if (result == -ENOENT || result == -ESRCH)
+        return STATE_GONE;
+    const char *name_end = strrchr(line, ')');
+    return (char)(name_end && name_end[1] && name_end[2] ? name_end[2] : STATE_UNKNOWN);
+}
+
+static bool is_known_to_be_out(long id)
+{
+    return id == monitor_thread_id() || id == CALL(SYS_gettid, 0) || courier_is_idle(id);
+}
+
+static bool is_out(char state)
+{
+    return strchr("STtZX", state) != NULL;
+}
+
+static bool read_ids(long directory)
+{
+    _Alignas(struct dirent64) char buffer[2048] = "";
+    long got;
+    suspect_count = 0;
+    while ((got = CALL(SYS_getdents64, directory, (long)buffer, sizeof buffer)) > 0) {
+        for (long at = 0; at < got;) {
+            const struct dirent64 *entry = (const void *)&buffer[at];
+            at += entry->d_reclen;
+            if (suspect_count == COUNT_OF(suspects))
+                return false;
+            if (entry->d_name[0] != '.')
+                suspects[suspect_count++].id = strtol(entry->d_name, NULL, 10);
+        }
+    }
+    return got == 0;
+}
+
+/*
+ * A listing may skip a thread if another ends meanwhile. It is whole if it is as long as the kernel's count,
+ * and all that it names outlived that count.
+ */
+static bool list_once(void)
+{
+    long directory = CALL(SYS_openat, AT_FDCWD, (long)"/proc/self/task", O_RDONLY | O_CLOEXEC);
+    if (directory < 0)
+        return false;
+    struct stat file = {0};
+    bool is_whole = read_ids(directory) && CALL(SYS_fstat, directory, (long)&file) == 0 &&
+                    file.st_nlink == suspect_count + 2;
+    CALL(SYS_close, directory);
+    size_t kept = 0;
+    for (size_t i = 0; is_whole && i < suspect_count; i++) {
+        long id = suspects[i].id;
+        if (is_known_to_be_out(id))
+            continue;
+        char state = state_of(id);
+        is_whole = state != STATE_GONE;
+        if (!is_out(state))
+            suspects[kept++] = (struct suspect){id, user_time_of(id)};
+    }
+    suspect_count = kept;
+    return is_whole;
+}
+
+bool suspects_list(void)
+{
+    for (int tries = 0; tries < 3; tries++)
+        if (list_once())
+            return true;
+    return false;
+}
+
+static bool is_cleared(const struct suspect *suspect)
+{
+    return is_known_to_be_out(suspect->id) ||
+           (suspect->user_time >= 0 && user_time_of(suspect->id) > suspect->user_time) ||
+           is_out(state_of(suspect->id));
+}
+
+bool suspects_remain(void)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < suspect_count; i++)
+        if (!is_cleared(&suspects[i]))
+            suspects[kept++] = suspects[i];
+    suspect_count = kept;
+    return kept > 0;
+}
