@@ -4,7 +4,6 @@
 
 #include "base/hints.h"
 #include "base/settings.h"
-#include "base/sources.h"
 
 #include <moor/component.h>
 
@@ -14,12 +13,6 @@ typedef struct param_group {
     const char *component; /* NULL for the group of one that selects the framework's components */
     const moor_param_t *params;
 } param_group_t;
-
-typedef struct param_name {
-    char text[SETTING_NAME_MAX + 1];
-} param_name_t;
-
-param_name_t param_full_name(const param_group_t *group, const moor_param_t *param);
 
 /* Finds a parameter by its full name or a synonym; else offers each of the group's to suggestion. */
 const moor_param_t *param_find(const param_group_t *group, const char *name, suggestion_t *suggestion);

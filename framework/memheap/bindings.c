@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define REMOTE_RIGHTS (MOOR_ACCESS_REMOTE_READ | MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC)
-
 enum {
     TICKET_LENGTH,
     COMPONENT,
@@ -23,8 +21,8 @@ typedef struct binding {
     entry_t *pin;
     uint8_t *tickets; /* by rank */
     size_t ticket_stride;
-    _Atomic uint64_t
-        *rkeys; /* by rank: 0 until its ticket has been opened, and then one more than the rkey */
+    /* By rank: 0 until its ticket has been opened, and then one more than the rkey. */
+    _Atomic uint64_t *rkeys;
     struct binding *next;
 } binding_t;
 
@@ -102,7 +100,7 @@ static moor_status_t bind_range(moor_memheap_t *heap, const symmetric_t *symmetr
     status = team_vote(&heap->team, (vote_t){status,
                                              STEP_REGISTER,
                                              {[TICKET_LENGTH] = key.ticket.length,
-                                              [COMPONENT] = key_component(pool_component(pool)),
+                                              [COMPONENT] = key_hash(pool_component(pool)),
                                               [FLAGS] = binding->flags}});
     return status ? status : exchange(&heap->team, binding, &key);
 }

@@ -11,7 +11,7 @@ typedef struct team {
     void *scratch; /* for every rank's part of any step, so that no step can fail for want of memory */
 } team_t;
 
-typedef enum {
+enum {
     STEP_CREATE = 1,
     STEP_ADDRESS,
     STEP_SHARE,
@@ -19,7 +19,7 @@ typedef enum {
     STEP_SEGMENT,
     STEP_REGISTER,
     STEP_DESTROY
-} step_t;
+};
 
 typedef struct vote {
     int32_t status;
@@ -51,8 +51,7 @@ int team_first_dissenter(const team_t *team, size_t position);
 /* The greatest value at this position. */
 uint64_t team_greatest(const team_t *team, size_t position);
 
-/* Exchanges tickets of at most longest bytes. In the scratch each is its length, a byte, and then longest
- * bytes. */
+/* Exchanges tickets. In the scratch each has one byte for its length, and then longest bytes. */
 moor_status_t team_gather_tickets(team_t *team, const moor_ticket_t *mine, size_t longest);
 
 /* Makes a key of one of those, for length bytes from the start of its object. */

@@ -7,6 +7,8 @@
 #include "framework/mpool/mpool.h"
 #include "framework/rcache/rcache.h"
 
+#define WRITING_RIGHTS (MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC)
+
 typedef enum {
     CACHE_AUTO,
     CACHE_ON,
@@ -45,7 +47,7 @@ struct moor_mpool {
     unsigned visitors; /* threads that found it in the list of pools, and keep it from being destroyed */
     size_t heap_pins;
     bool is_internal; /* the framework opened it for itself */
-    bool closing;     /* it takes no more of those */
+    bool closing;     /* it takes no more visitors */
 };
 
 static inline moor_mpool_t *pool_of(rcache_t *cache)
@@ -65,7 +67,7 @@ static inline const char *pool_component(const moor_mpool_t *pool)
 
 static inline uint32_t pool_implied_flags(const moor_mpool_t *pool, uint32_t flags)
 {
-    bool writes = flags & (MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC);
+    bool writes = flags & WRITING_RIGHTS;
     return flags | pool->device.implied_flags | (writes ? MOOR_ACCESS_LOCAL_WRITE : 0);
 }
 

@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define WRITING_RIGHTS (MOOR_ACCESS_REMOTE_WRITE | MOOR_ACCESS_REMOTE_ATOMIC)
-
 typedef struct opened {
     moor_ticket_t ticket;
     bool writable;
@@ -47,7 +45,7 @@ moor_status_t pool_export(const entry_t *entry, const void *addr, size_t length,
         return moor_fail(MOOR_ERR_BAD_PARAM,
                          "%zu bytes at %p are not within the registration, which has %zu at %p", length, addr,
                          entry_length(entry), (void *)entry_base(entry));
-    *key = (parsed_key_t){key_component(pool_component(pool)),
+    *key = (parsed_key_t){key_hash(pool_component(pool)),
                           state & ENTRY_FLAGS,
                           (uintptr_t)addr,
                           length,
@@ -119,8 +117,7 @@ void attachments_trim(moor_mpool_t *pool, size_t keep)
     base_unlock();
 }
 
-/* With keep, an object that no one uses any more stays open for the next key, until newer ones push it out.
- */
+/* With keep, an object that no one uses stays open for the next key, until newer ones push it out. */
 static void put_opened(moor_mpool_t *pool, opened_t *opened, bool keep)
 {
     attachments_t *all = &pool->attachments;
@@ -213,7 +210,7 @@ moor_status_t pool_attach(moor_mpool_t *pool, const parsed_key_t *key, moor_remo
         return rcache_fail_inherited();
     if (!pool->ops.attach)
         return fail_keyless(pool);
-    if (key->component != key_component(pool_component(pool)))
+    if (key->component != key_hash(pool_component(pool)))
         return moor_fail(MOOR_ERR_MISMATCH, "the key was not made by a %s pool", pool_component(pool));
     moor_remote_t *remote = malloc(sizeof *remote);
     if (!remote)
