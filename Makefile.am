@@ -37,7 +37,7 @@ plugin_LTLIBRARIES =
 bin_PROGRAMS =
 noinst_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = LICENSE autogen.sh libmoor.map
+EXTRA_DIST = autogen.sh libmoor.map
 
 include base/Makefile.inc
 include framework/Makefile.inc
@@ -70,4 +70,6 @@ clean-local:
 # Only Moor's own folders go, and only if no one else has put anything in them.
 uninstall-hook:
 	for folder in "$(plugindir)" "$(libdir)/moor" "$(cmakedir)" "$(pkgincludedir)" "$(pkglibexecdir)" \
-		"$(examplesdir)" "$(manualdir)" "$(docdir)"; do rmdir "$(DESTDIR)$$folder" 2>/dev/null || :; done
+		"$(examplesdir)" "$(templatedir)" "$(docdir)/contrib" "$(manualdir)" "$(docdir)"; do \
+		rmdir "$(DESTDIR)$$folder" 2>/dev/null || :; \
+	done

@@ -36,6 +36,7 @@ static moor_status_t add(hints_t *hints, const char *text, span_t item)
 moor_status_t hints_parse(const char *text, hints_t *hints)
 {
     hints->component = NULL;
+    hints->are_moors_own = false;
     hints->count = 0;
     if (!text)
         return MOOR_SUCCESS;

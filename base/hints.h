@@ -11,6 +11,7 @@ enum {
 
 typedef struct hints {
     const char *component; /* the bare word, or NULL */
+    bool are_moors_own;    /* for an object that Moor needs for itself; these beat the override file */
     size_t count;
     struct hint {
         const char *key, *value;

@@ -74,7 +74,7 @@ static moor_status_t check_stamp(plugin_t *plugin)
     return moor_fail(MOOR_ERR_EXISTS, "it is a duplicate of %s", first->path);
 }
 
-/* A plugin that turns out not to load gives way to its duplicates, for good: two of a name must not run. */
+/* A plugin that fails to load gives way to its duplicates, for good: two of a name must not run. */
 static void uncover_duplicates(plugin_t *failed)
 {
     for (plugin_t *plugin = failed->next; plugin; plugin = plugin->next) {
@@ -199,8 +199,7 @@ static const char *without_path(const char *message, const char *path)
     return has_path ? message + length + 2 : message;
 }
 
-/* A shortage may pass, and only its words tell of one. Other faults are final, so later calls skip the
- * loader. */
+/* Only its words may tell of a shortage. Other faults are final, so that later calls skip the loader. */
 static moor_status_t fail_to_open(const char *path)
 {
     static const int shortages[] = {ENOMEM, EMFILE, ENFILE};
@@ -256,8 +255,7 @@ static const void *row_of(const moor_component_t *component, size_t row)
     return (const char *)component->params + row * component->param_size;
 }
 
-/* Copies the table, whose rows may be of another size than ours, and adds the row that every component has.
- */
+/* Copies the table, whose rows may be of another size than ours, and adds the row for priority. */
 static moor_status_t read_params(plugin_t *plugin)
 {
     const moor_component_t *component = &plugin->component;

@@ -129,6 +129,8 @@ static moor_status_t select_named(const framework_t *framework, const char *name
 
 void select_decline(plugin_t *plugin)
 {
+    if (plugin->state == MOOR_COMPONENT_DECLINED && strcmp(plugin->reason, moor_last_error()) == 0)
+        return;
     plugin_set_state(plugin, MOOR_COMPONENT_DECLINED, moor_last_error());
     moor_log(MOOR_LOG_INFO, "%s component %s declines: %s", plugin->stamp.framework, plugin->stamp.name,
              plugin->reason);
@@ -205,6 +207,8 @@ static moor_status_t try_one(const framework_t *framework, plugin_t *plugin, con
     if (status)
         return status;
     status = try_with(context, plugin, config);
+    if (!status)
+        moor_log(MOOR_LOG_INFO, "%s component %s serves", plugin->stamp.framework, plugin->stamp.name);
     config_free(config);
     return status;
 }

@@ -1,4 +1,5 @@
-dist_doc_DATA = README.md
+# The documents keep their places relative to each other, so that their links work.
+dist_doc_DATA = LICENSE README.md
 manualdir = $(docdir)/docs
 dist_manual_DATA = %D%/allocation.md %D%/architecture.md %D%/compatibility.md %D%/components.md %D%/cuda.md \
 	%D%/heap.md %D%/hooks.md %D%/install.md %D%/keys.md %D%/malloc-patch.md %D%/mca-params.conf %D%/moor_info.md \

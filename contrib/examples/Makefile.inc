@@ -1,4 +1,4 @@
-examplesdir = $(docdir)/examples
+examplesdir = $(docdir)/contrib/examples
 dist_examples_DATA = %D%/buffers.py %D%/copies.c %D%/demo.c %D%/halo.c %D%/rdma_exchange.c %D%/rdma_link.c \
 	%D%/rdma_link.h %D%/share.c
 

@@ -148,8 +148,7 @@ static bool create_pool(void)
 
 int main(void)
 {
-    /* glibc gives large blocks back at once, but learns to keep those that return. This makes each run alike.
-     */
+    /* glibc gives large blocks back, but learns to keep those that return. This makes each run alike. */
     mallopt(M_MMAP_THRESHOLD, BUFFER_SIZE / 2);
     setvbuf(stdout, NULL, _IOLBF, 0);
     FILE *scratch = tmpfile();

@@ -12,11 +12,14 @@ not_emulated() {
 		malloc_patch_misses_only_what_bypasses_libc $paths_reason
 		preload_does_not_cache_what_it_would_miss_in_libc $paths_reason
 		it_refuses_the_stack_of_a_thread_that_a_fork_handler_started qemu-user aborts when such a child starts a thread
+		without_enough_huge_pages_it_says_so_and_asks_for_transparent_ones qemu-user ignores MADV_HUGEPAGE
 		test/contrib/install.sh it runs programs that it builds, which takes binfmt_misc
 		test/contrib/python.sh it loads the library into this machine's own Python
 		test/docs/code.sh it runs programs that it builds, which takes binfmt_misc
 		test/faults/calls its two thousand processes take too long under qemu-user
 		test/memory/preload/programs.sh it runs this machine's own programs
+		test/mpool/cuda/drivers.sh the fake driver can't probe memory under qemu-user, and the stub is x86-64's
+		test/mpool/shm/keys qemu-user makes up /proc/self/stat, which identifies a key's owner
 	END
 	(($1 == 4096)) || cat <<-END
 		it_declines_under_a_sanitizer with 64 KiB pages, LeakSanitizer can't start under qemu-user

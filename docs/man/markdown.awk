@@ -42,7 +42,7 @@ function start_paragraph() {
 	in_paragraph = 1
 }
 
-BEGIN { printf "%s", heading(name, section, summary) }
+BEGIN { printf "%s", heading(name, section, summary) (synopsis ? ".SH SYNOPSIS\n" example(synopsis) : "") }
 
 /^```/ {
 	if ((in_code = !in_code))
@@ -54,6 +54,7 @@ BEGIN { printf "%s", heading(name, section, summary) }
 }
 in_code { code = code $0 "\n"; next }
 
+/^<!--.*-->$/ { next }
 /^# / { section_named(NR == 1 ? "Description" : substr($0, 3)); next }
 /^## / && NR == FNR { section_named(substr($0, 4)); next }
 /^##+ / { sub(/^#+ /, ""); print ".SS " inline($0); is_fresh = 1; next }

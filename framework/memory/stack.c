@@ -39,8 +39,8 @@ static const struct demand {
 };
 
 enum {
-    HOOKS_MAX = 8
-}; /* a bit each in watchers */
+    HOOKS_MAX = 8 /* a bit each in watchers */
+};
 
 /* Until stack_stop(), hooks are only added and coverage only rises, so readers need no lock. */
 static struct hook {

@@ -64,17 +64,29 @@ static moor_status_t create(hints_t *hints, const moor_resource_t *resource, moo
     return select_for_object(&mpool_framework, hints, create_with, &(order_t){resource, pool});
 }
 
-moor_status_t moor_mpool_create(const char *hints, const moor_resource_t *resource, moor_mpool_t **pool)
+static moor_status_t create_from_text(const char *hints, const moor_resource_t *resource, bool is_internal,
+                                      moor_mpool_t **pool)
 {
-    if (!pool)
-        return fail_null("pool");
     hints_t parsed;
     moor_status_t status = hints_parse(hints, &parsed);
     if (status || (status = base_enter()))
         return status;
+    parsed.are_moors_own = is_internal;
     status = create(&parsed, resource, pool);
+    if (!status)
+        (*pool)->is_internal = is_internal;
     base_unlock();
     return status;
+}
+
+moor_status_t moor_mpool_create(const char *hints, const moor_resource_t *resource, moor_mpool_t **pool)
+{
+    return pool ? create_from_text(hints, resource, false, pool) : fail_null("pool");
+}
+
+moor_status_t pool_create_internal(const char *hints, moor_mpool_t **pool)
+{
+    return create_from_text(hints, NULL, true, pool);
 }
 
 moor_status_t moor_mpool_create_custom(const char *hints, const moor_mpool_ops_t *ops, void *context,

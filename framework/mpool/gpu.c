@@ -16,8 +16,8 @@ static bool keeps_idle_locks;            /* it is set before own_pool */
 static moor_status_t open_own_pool(void)
 {
     moor_mpool_t *pool;
-    moor_status_t status = moor_mpool_create(
-        "cuda,name=gpu,alloc_mem=0,cache=auto,max_bytes=unlimited,max_count=unlimited", NULL, &pool);
+    moor_status_t status = pool_create_internal(
+        "cuda,name=gpu,alloc_mem=0,cache=auto,max_bytes=unlimited,max_count=unlimited", &pool);
     if (status)
         return moor_fail(status == MOOR_ERR_NOT_FOUND ? MOOR_ERR_NOT_SUPPORTED : status,
                          "the GPU flags need the cuda component: %s", moor_last_error());
@@ -25,7 +25,6 @@ static moor_status_t open_own_pool(void)
         moor_mpool_destroy(pool);
         return fail_literal(MOOR_ERR_NOT_SUPPORTED, "the cuda component lacks the ops for device memory");
     }
-    pool->is_internal = true;
     keeps_idle_locks = !pool_has(pool, MOOR_TRAIT_NO_IDLE);
     pool->device.traits |= MOOR_TRAIT_NO_IDLE;
     atomic_store(&own_pool, pool);

@@ -168,7 +168,8 @@ moor_status_t segment_map(segment_t *segment, placement_t *placement, size_t ali
         segment->base = segment_set_aside(NULL, segment->length,
                                           align > placement->page_size ? align : placement->page_size);
     if (!segment->base)
-        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "there is no address space for %zu bytes", asked);
+        return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "there is no address space for %zu bytes, aligned to %zu",
+                         asked, align);
     moor_status_t status =
         segment->source ? map_shared(segment, placement) : map_private_or_fall_back(segment, placement);
     if (status)

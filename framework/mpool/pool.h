@@ -71,6 +71,9 @@ static inline uint32_t pool_implied_flags(const moor_mpool_t *pool, uint32_t fla
     return flags | pool->device.implied_flags | (writes ? MOOR_ACCESS_LOCAL_WRITE : 0);
 }
 
+/* choose.c: a pool that the framework opens for itself. */
+moor_status_t pool_create_internal(const char *hints, moor_mpool_t **pool);
+
 /* pool.c */
 
 /* Needs the base lock. Opens the device and makes the pool live. plugin is NULL for a custom pool. */

@@ -7,7 +7,9 @@
 const char *pool_why_not_caching(const moor_mpool_t *pool)
 {
     if (pool->mode == CACHE_OFF)
-        return "mpool_base_cache is off";
+        return pool->is_internal ? "Moor opened it only to share a heap" : "mpool_base_cache is off";
+    if (!pool->cache.max_bytes && pool->cache.limits_host_bytes_only)
+        return "the locked-memory limit (ulimit -l) is 0";
     if (!pool->cache.max_count || !pool->cache.max_bytes)
         return "its limit, mpool_base_max_count or mpool_base_max_bytes, is 0";
     const char *why = pool_has(pool, MOOR_TRAIT_NO_HOOKS) ? NULL : memory_why_unvouched();

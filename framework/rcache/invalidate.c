@@ -1,5 +1,4 @@
-/* Hides the entries that a release overlaps, and queues them for unpinning. This file runs in hook context.
- */
+/* Hides the entries that a release overlaps, and queues them to be unpinned. It runs in hook context. */
 #include "framework/rcache/internal.h"
 
 /* QUEUED, which the caller has set, keeps the entry and so its cache alive until the exchange succeeds. */
@@ -9,8 +8,7 @@ static void push_dead(entry_t *entry)
     uint64_t old = atomic_load(gate);
     do
         entry->next_dead = (entry_id_t)(old % GATE_OPEN);
-    while (!atomic_compare_exchange_weak(gate, &old,
-                                         (old & GATE_OPEN) | entry->id)); /* pairs with reclaim_dead() */
+    while (!atomic_compare_exchange_weak(gate, &old, (old & GATE_OPEN) | entry->id)); /* see doom_dead() */
 }
 
 void invalidate_entry(entry_t *entry, uint64_t state, uint64_t more)

@@ -1,5 +1,6 @@
 /* Makes room for a new entry: under the limits, among overlapping pins, and on a full device. */
 #include "base/error.h"
+#include "base/text.h"
 #include "base/value.h"
 #include "framework/rcache/internal.h"
 
@@ -97,12 +98,15 @@ static moor_status_t fail_device_full(rcache_t *cache, size_t length)
     rcache_counters_t counters;
     rcache_count(cache, &counters);
     size_t limit = os_locked_memory_limit();
-    return moor_fail(MOOR_ERR_OUT_OF_RESOURCE,
-                     "%s; no idle pin is left to evict for these %s, with %s held in %zu pins, and the "
-                     "locked-memory limit is %s (ulimit -l); release some%s",
-                     moor_last_error(), size_text(length).text, size_text(counters.pinned_bytes).text,
-                     (size_t)(counters.pins - counters.unpins), size_text(limit).text,
-                     limit == SIZE_MAX ? "" : ", or raise the limit");
+    size_t held = (size_t)(counters.pins - counters.unpins);
+    char more[192] = "";
+    if (held)
+        text_append(more, sizeof more, "; release some of the %s held in %zu pins",
+                    size_text(counters.pinned_bytes).text, held);
+    if (limit != SIZE_MAX)
+        text_append(more, sizeof more, "; the locked-memory limit is %s (ulimit -l)", size_text(limit).text);
+    return moor_fail(MOOR_ERR_OUT_OF_RESOURCE, "%s; no idle pin is left to evict for these %s%s",
+                     moor_last_error(), size_text(length).text, more);
 }
 
 /* Whether anything has been unpinned since the count was taken, once unpins that are under way have ended. */

@@ -31,7 +31,8 @@ MOOR_API moor_status_t moor_reg_export(const moor_reg_t *reg, const void *addr, 
  * Opens a key, with a pool of the component that made it.
  *
  * A truncated or altered key gives MOOR_ERR_BAD_PARAM, and one from another component or a newer format
- * MOOR_ERR_MISMATCH. Attachments are cached, so a second key into the same memory maps nothing new.
+ * MOOR_ERR_MISMATCH. A pool that has no keys gives MOOR_ERR_NOT_SUPPORTED. Attachments are cached, so a
+ * second key into the same memory maps nothing new.
  */
 MOOR_API moor_status_t moor_mpool_attach(moor_mpool_t *pool, const void *key, size_t key_size,
                                          moor_remote_t **remote);

@@ -76,6 +76,7 @@ MOOR_API moor_status_t moor_memheap_private_alloc(moor_memheap_t *heap, size_t s
 /** Frees a block from moor_memheap_private_alloc(), as moor_memheap_free() does. */
 MOOR_API moor_status_t moor_memheap_private_free(moor_memheap_t *heap, void *ptr);
 
+/** Hears of a block of the heap. This is the callback of moor_memheap_set_callback(). */
 typedef void moor_memheap_alloc_fn(void *context, void *ptr, size_t size);
 
 /**

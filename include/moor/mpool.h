@@ -139,7 +139,8 @@ MOOR_API moor_status_t moor_mpool_flush(moor_mpool_t *pool);
 /**
  * Gives up a registration, and leaves it in the cache.
  *
- * It calls the device only for a registration that is not cached. NULL is ignored.
+ * It calls the device only for a registration that is not cached. NULL is ignored. Each register needs
+ * exactly one release or deregister: as with free(), a second is not detected, and can end another's hold.
  */
 MOOR_API void moor_reg_release(moor_reg_t *reg);
 

@@ -78,7 +78,8 @@ typedef struct moor_gpu_buffer {
 
 /*
  * The functions may run in several threads at once, with no lock held that a hit or a hook needs. They may
- * allocate and free. One that fails should say why with moor_fail(). Only pin and unpin are required.
+ * allocate and free. One that fails should say why with moor_fail(). Only pin and unpin are required. No two
+ * calls of open or close run at once.
  */
 typedef struct moor_mpool_ops {
     size_t size;
@@ -94,7 +95,7 @@ typedef struct moor_mpool_ops {
 
     uint32_t traits;
 
-    /* Opens a component's device, or adopts the caller's if resource is not NULL. One runs at a time. */
+    /* Opens a component's device, or adopts the caller's if resource is not NULL. */
     moor_status_t (*open)(const moor_config_t *config, const moor_resource_t *resource,
                           moor_mpool_device_t *device);
 

@@ -25,8 +25,8 @@ print_list() {
 	cat <<-'END'
 		# List of parameters
 
-		[Parameters](parameters.md) says how to set them. Levels 1-3 are for users, 4-6 for tuners and 7-9 for developers.
-		`make parameter-list` writes this page from the tables in the source.
+		Levels 1-3 are for users, 4-6 for tuners and 7-9 for developers.
+		<!-- make parameter-list writes this page from the tables in the source. -->
 	END
 	present_rows | awk '
 		{ heading = $1 ($2 == "-" ? "" : " " $2) }

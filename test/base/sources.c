@@ -76,6 +76,18 @@ static void an_attempt_to_beat_the_override_file_warns_once(void **state)
     assert_ok(moor_param_set(COUNT, NULL));
 }
 
+static void the_override_file_does_not_reach_the_pool_inside_a_heap(void **state)
+{
+    write_text(OVERRIDE_FILE, "mpool_base_cache = on\nmpool_base_numa = 999\n");
+    assert_ok(restart());
+    moor_memheap_t *heap;
+    capture_begin();
+    moor_status_t status = moor_memheap_create("size=1M", NULL, &heap);
+    assert_string_equal(capture_end(), "");
+    assert_ok(status);
+    assert_ok(moor_memheap_destroy(heap));
+}
+
 static void the_override_file_holds_whatever_files_are_named(void **state)
 {
     write_text(OVERRIDE_FILE, "mpool = ^host\n");
@@ -265,6 +277,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         SITE_TEST(each_source_beats_those_below_it),
         SITE_TEST(an_attempt_to_beat_the_override_file_warns_once),
+        SITE_TEST(the_override_file_does_not_reach_the_pool_inside_a_heap),
         SITE_TEST(the_override_file_holds_whatever_files_are_named),
         SITE_TEST(named_files_replace_the_default_ones_and_the_first_wins),
         SITE_TEST(only_a_default_file_may_be_missing),

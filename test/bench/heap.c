@@ -1,5 +1,4 @@
-/* The heap's allocators beside glibc's: time among many live blocks, peak use on a mixed trace, and creation.
- */
+/* The heap's allocators beside glibc's: time among many live blocks, peak use, and creation. */
 #include "idle.h"
 
 #include <pthread.h>

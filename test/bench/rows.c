@@ -1,5 +1,4 @@
-/* cache_<name> ROW REGIONS: prints one figure for a cache that has that many regions. docs/performance.md has
- * the method. */
+/* cache_<name> ROW REGIONS: prints one figure, with that many regions cached; see docs/performance.md. */
 #include "base/os.h"
 #include "cache.h"
 

@@ -1,5 +1,4 @@
-/* /proc/self/maps: a line is read as the kernel wrote it, and a file as its lines, however reads divide it.
- */
+/* /proc/self/maps: each line is read as the kernel wrote it, however reads divide the file. */
 #include "framework/memory/maps.h"
 #include "fuzz.h"
 

@@ -1,5 +1,4 @@
-/* Every way of releasing memory, under each hook component, with a real io_uring pin where there can be one.
- */
+/* Every way of releasing memory, under each hook component, with a real io_uring pin if it can. */
 #include "tools/paths/paths.h"
 #include "support.h"
 

@@ -56,7 +56,8 @@ static void a_full_device_takes_back_empty_chunks(void **state)
     assert_ok(moor_mpool_free(pool, take(pool, 10, 0, 0, NULL)));
     touch(pool, &fake, 1, 0);
     void *block = take(pool, 10, 0, MOOR_ACCESS_LOCAL_WRITE, NULL), *untouched = NULL;
-    assert_fails(moor_mpool_alloc(pool, 10, 0, 0, &untouched, NULL), MOOR_ERR_OUT_OF_RESOURCE, "ulimit -l");
+    assert_fails(moor_mpool_alloc(pool, 10, 0, 0, &untouched, NULL), MOOR_ERR_OUT_OF_RESOURCE,
+                 "no idle pin is left");
     assert_null(untouched);
     assert_ok(moor_mpool_free(pool, block));
     fake_destroy(pool, &fake);
@@ -261,9 +262,21 @@ static void a_child_frees_but_does_not_allocate(void **state)
     fake_destroy(pool, &inherited_fake);
 }
 
+static void a_block_is_hit_even_with_caching_off(void **state)
+{
+    fake_t fake = {0};
+    moor_mpool_t *pool = fake_pool(&fake, "cache=off");
+    void *block;
+    assert_ok(moor_mpool_alloc(pool, 100, 0, 0, &block, NULL));
+    touch(pool, block, 100, 0);
+    assert_int_equal(info_of(pool).pins, 1);
+    fake_destroy(pool, &fake);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST(a_block_is_hit_even_with_caching_off),
         TEST(small_blocks_share_one_pin_and_later_registers_hit),
         TEST(empty_chunks_go_back_beyond_keep_bytes_and_on_flush),
         TEST(a_full_device_takes_back_empty_chunks),

@@ -60,6 +60,12 @@ static void it_keeps_to_its_span_of_the_callers_ring(void **state)
                  "resource is for 'uring'");
     assert_ok(moor_mpool_create(NULL, &span.super, &pool));
     assert_ptr_equal(moor_uring_ring(pool), &ring);
+    moor_uring_resource_t overlapping = moor_uring_resource(&ring, 0, 3),
+                          beside = moor_uring_resource(&ring, 0, 2);
+    moor_mpool_t *second;
+    assert_fails(moor_mpool_create(NULL, &overlapping.super, &second), MOOR_ERR_EXISTS, "slots 2 to 4");
+    assert_ok(moor_mpool_create(NULL, &beside.super, &second));
+    assert_ok(moor_mpool_destroy(second));
 
     moor_reg_t *regs[4];
     for (size_t i = 0; i < 20; i++)

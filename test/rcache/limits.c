@@ -48,7 +48,7 @@ static void with_all_held_a_miss_is_pinned_uncached(void **state)
     fake_destroy(pool, &fake);
 }
 
-static void a_full_device_evicts_and_with_all_held_names_the_limit(void **state)
+static void a_full_device_evicts_and_with_all_held_says_so(void **state)
 {
     fake_t fake = {.capacity = 2};
     moor_mpool_t *pool = fake_pool(&fake, NULL);
@@ -59,7 +59,7 @@ static void a_full_device_evicts_and_with_all_held_names_the_limit(void **state)
     assert_ok(moor_mpool_register(pool, pages, PAGE, 0, &regs[0]));
     assert_ok(moor_mpool_register(pool, pages + PAGE, PAGE, 0, &regs[1]));
     assert_fails(moor_mpool_register(pool, pages + 2 * PAGE, PAGE, 0, &regs[2]), MOOR_ERR_OUT_OF_RESOURCE,
-                 "ulimit -l");
+                 "release some of the");
     assert_contains(moor_last_error(), "the fake device is full");
     assert_int_equal(info_of(pool).cached_count, 2);
     moor_reg_release(regs[0]);
@@ -145,7 +145,7 @@ int main(void)
         TEST(eviction_spares_the_recently_used_and_the_persistent),
         TEST(bytes_are_bounded_and_an_oversized_range_evicts_nothing),
         TEST(with_all_held_a_miss_is_pinned_uncached),
-        TEST(a_full_device_evicts_and_with_all_held_names_the_limit),
+        TEST(a_full_device_evicts_and_with_all_held_says_so),
         TEST(pools_with_one_budget_evict_from_each_other),
         TEST(without_hooks_nothing_is_cached_and_it_says_so_once),
         TEST(without_idle_pins_holders_still_share),

@@ -1,5 +1,4 @@
-/* hosts RESTRICTION: starts Moor on a hardened host, checks that a release is not missed, and says what runs.
- */
+/* hosts RESTRICTION: starts Moor on a hardened host, checks that it is not stale, and says what runs. */
 #include "support.h"
 
 #include <sched.h>

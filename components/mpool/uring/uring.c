@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The kernel's limits. */
 enum {
@@ -17,11 +18,15 @@ enum {
 
 typedef struct device {
     moor_uring_resource_t resource;
+    struct device *next;
+    pid_t process;            /* a child's new ring may have an inherited one's address */
     struct io_uring own_ring; /* in use if resource points to it */
     pthread_mutex_t mutex;    /* for the rest */
     unsigned slots_ever_used, spare_count;
     uint16_t spares[];
 } device_t;
+
+static device_t *devices; /* only open and close use it */
 
 static const moor_param_t params[] = {
     {"slots", MOOR_PARAM_INT, "16384", 5, "The size of the buffer table in a ring that the pool opens itself",
@@ -156,6 +161,12 @@ static moor_status_t check_resource(const moor_uring_resource_t *resource)
         resource->first_slot > SLOTS_MAX - resource->slot_count)
         return moor_fail(MOOR_ERR_BAD_PARAM, "%u slots from slot %u is no span of a table of at most %d",
                          resource->slot_count, resource->first_slot, SLOTS_MAX);
+    for (const device_t *other = devices; other; other = other->next) {
+        unsigned first = other->resource.first_slot, end = first + other->resource.slot_count;
+        if (other->resource.ring == resource->ring && other->process == getpid() &&
+            resource->first_slot < end && first < resource->first_slot + resource->slot_count)
+            return moor_fail(MOOR_ERR_EXISTS, "another pool has slots %u to %u of this ring", first, end - 1);
+    }
     return MOOR_SUCCESS;
 }
 
@@ -186,6 +197,8 @@ static moor_status_t open_device(const moor_config_t *config, const moor_resourc
     *device = (device_t){
         .resource = moor_uring_resource(theirs ? theirs->ring : &device->own_ring,
                                         theirs ? theirs->first_slot : 0, slots),
+        .next = devices,
+        .process = getpid(),
         .mutex = PTHREAD_MUTEX_INITIALIZER,
     };
     status = theirs
@@ -195,7 +208,7 @@ static moor_status_t open_device(const moor_config_t *config, const moor_resourc
         free(device);
         return status;
     }
-    opened->context = device;
+    opened->context = devices = device;
     opened->resource = &device->resource.super;
     opened->max_count = slots;
     opened->max_length = BUFFER_MAX;
@@ -208,7 +221,10 @@ static moor_status_t open_device(const moor_config_t *config, const moor_resourc
 static void close_device(void *context, bool forked)
 {
     (void)forked;
-    device_t *device = context;
+    device_t *device = context, **link = &devices;
+    while (*link != device)
+        link = &(*link)->next;
+    *link = device->next;
     if (device->resource.ring == &device->own_ring)
         io_uring_queue_exit(&device->own_ring);
     free(device);

@@ -1,5 +1,4 @@
-/* A component whose parameters have a history. It declines, giving the depth that it was given as its reason.
- */
+/* A component whose parameters have a history. It declines, with its depth as the reason. */
 #include <moor/component.h>
 
 static const moor_param_t params[] = {

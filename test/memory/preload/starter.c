@@ -1,5 +1,4 @@
-/* A library that starts the hooks, with a subscriber and a watch on the heap, in a program that has no Moor.
- */
+/* A library that starts the hooks, with a subscriber and a watch on the heap, in a program without Moor. */
 #include <moor/moor.h>
 
 #include <stdio.h>

@@ -1,5 +1,4 @@
-/* A user's program, for runtimes.sh: it counts hits, and pins that outlive their pages, in several threads.
- */
+/* A user's program, for runtimes.sh: its threads count hits, and pins that outlive their pages. */
 #include <moor/moor.h>
 
 #include <pthread.h>

@@ -1,5 +1,4 @@
-/* The rdma pool's pins of GPU memory. This program's verbs stand in for the library's, so it needs no card.
- */
+/* The rdma pool's pins of GPU memory. It has stand-ins for the verbs, and needs no card. */
 #include "suite.h"
 
 #include <moor/rdma.h>

@@ -1,5 +1,4 @@
-/* Space is reserved at allocation, where it was asked for. Placement needs the guest, or a machine like it.
- */
+/* Space is reserved at allocation, where it was asked for. Placement needs NUMA nodes and huge pages. */
 #include "common.h"
 
 #include <fcntl.h>
