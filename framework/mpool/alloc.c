@@ -58,8 +58,8 @@ static moor_status_t take_block(moor_mpool_t *pool, size_t size, size_t align, u
                                 range_block_t **block)
 {
     bool alone = flags & MOOR_REG_CACHE_BYPASS;
+    chunk_t *chunk = NULL;
     if (alone || !(*block = carve(&pool->chunks, size, align, flags))) {
-        chunk_t *chunk;
         moor_status_t status = chunks_grow(pool, size, align, flags, &chunk);
         if (status)
             return status;
@@ -71,6 +71,9 @@ static moor_status_t take_block(moor_mpool_t *pool, size_t size, size_t align, u
         chunk->retired = alone;
     }
     count_in(&pool->chunks, *block, align, flags);
+    /* While the chunk was being made, another thread may have freed a better fit. */
+    if (chunk && !chunk->live && pool->chunks.empty_bytes > pool->chunks.keep_bytes)
+        chunks_shrink(pool, chunk);
     return MOOR_SUCCESS;
 }
 

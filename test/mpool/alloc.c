@@ -242,6 +242,27 @@ static void threads_never_get_overlapping_blocks(void **state)
     fake_destroy(pool, &fake);
 }
 
+static moor_mpool_t *growing;
+static void *freed_meanwhile;
+
+static void free_during_pin(fake_t *fake, void *base)
+{
+    require(moor_mpool_free(growing, freed_meanwhile) == MOOR_SUCCESS);
+}
+
+static void a_new_chunk_that_turns_out_needless_goes_back(void **state)
+{
+    fake_t fake = {0};
+    growing = fake_pool(&fake, "chunk_size=128K,keep_bytes=0");
+    freed_meanwhile = take(growing, 100 << 10, 0, 0, NULL);
+    take(growing, 64, 0, 0, NULL);
+    fake.during_pin = free_during_pin;
+    take(growing, 50 << 10, 0, 0, NULL);
+    assert_int_equal(info_of(growing).pins, 2);
+    assert_int_equal(info_of(growing).chunk_bytes, 128 << 10);
+    fake_destroy(growing, &fake);
+}
+
 static fake_t inherited_fake;
 static void *inherited_block;
 
@@ -287,6 +308,7 @@ int main(void)
         TEST(a_report_of_everything_spares_chunks),
         TEST(a_pool_of_one_segment_pins_anew_and_keeps_no_stale_pin),
         TEST(a_chunks_pin_survives_deregister_and_outlasts_its_blocks_while_held),
+        TEST(a_new_chunk_that_turns_out_needless_goes_back),
         TEST(threads_never_get_overlapping_blocks),
         TEST(a_child_frees_but_does_not_allocate),
     };
