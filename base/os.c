@@ -34,7 +34,9 @@ void os_unmap(void *base, size_t length)
 
 void os_wipe(void *base, size_t length)
 {
-    if (os_failed(os_call(SYS_madvise, (long)base, (long)length, MADV_DONTNEED, 0)))
+    volatile char *first = base;
+    *first = 1; /* an emulator may accept the call, and do nothing */
+    if (os_failed(os_call(SYS_madvise, (long)base, (long)length, MADV_DONTNEED, 0)) || *first)
         memset(base, 0, length);
 }
 

@@ -23,6 +23,8 @@ not_emulated() {
 	END
 	(($1 == 4096)) || cat <<-END
 		it_declines_under_a_sanitizer with 64 KiB pages, LeakSanitizer can't start under qemu-user
+		ucx_before_preload with 64 KiB pages, UCX can't start under qemu-user
+		ucx_after_preload with 64 KiB pages, UCX can't start under qemu-user
 		ucx_starts_before_moor with 64 KiB pages, UCX can't start under qemu-user
 		ucx_starts_after_moor with 64 KiB pages, UCX can't start under qemu-user
 	END

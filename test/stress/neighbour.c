@@ -1,5 +1,4 @@
-/* neighbour MODULE before|after: starts another library's patcher beside Moor. Both must hear each release.
- */
+/* neighbour MODULE before|after: starts another patcher beside Moor. Both must hear each release. */
 #include "support.h"
 #include "test/memory/malloc-patch/peer.h"
 

@@ -1,5 +1,4 @@
-/* A fake libcuda.so.1 with two GPUs, of which only the first offers dma-buf. It refuses what cuda.h forbids.
- */
+/* A fake libcuda.so.1 with two GPUs, the first with dma-buf. It refuses what cuda.h forbids. */
 #ifndef TEST_CUDA_FAKE_H
 #define TEST_CUDA_FAKE_H
 
