@@ -264,10 +264,14 @@ static void a_child_leaves_inherited_pools_alone_and_makes_its_own(void **state)
     assert_ok(moor_mpool_register(pool, shared_pages, PAGE, MOOR_REG_CACHE_BYPASS, &held));
     pthread_t thread;
     pthread_create(&thread, NULL, miss_until_stopped, NULL);
+    if (foreign_runtime()) { /* whose allocator may be locked at a fork among busy threads */
+        stop = true;
+        pthread_join(thread, NULL);
+    }
     for (int i = 0; i < 50; i++)
         require(run_in_child(live_as_child, held) == 0);
-    stop = true;
-    pthread_join(thread, NULL);
+    if (!atomic_exchange(&stop, true))
+        pthread_join(thread, NULL);
     assert_true(moor_reg_is_valid(held));
     moor_reg_release(held);
     fake_destroy(pool, &fake);

@@ -294,7 +294,8 @@ static void trim_fork_and_profile(void *context)
 
 static void trims_forks_and_a_profiler_hang_nothing(void **state)
 {
-    need_no_thread_sanitizer();
+    if (foreign_runtime())
+        skip_because("%s's allocator may be locked at a fork among busy threads", foreign_runtime());
     need_userfaultfd();
     assert_int_equal(run_in_child(trim_fork_and_profile, NULL), 0);
     restart_with("memory", "malloc-patch,userfaultfd");
