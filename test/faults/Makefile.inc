@@ -10,4 +10,4 @@ MOSTLYCLEANFILES += %D%/moor
 %D%/moor:
 	$(AM_V_at)$(MKDIR_P) %D% && rm -f $@ && $(LN_S) ../../.libs/moor $@
 
-EXTRA_DIST += %D%/leaks.supp %D%/reporter.c
+EXTRA_DIST += %D%/leaks.supp %D%/valgrind.supp %D%/reporter.c
