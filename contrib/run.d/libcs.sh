@@ -72,7 +72,7 @@ try_libc() {
 	return "$status"
 }
 
-from_conda 2.28 cmocka libtool liburing libhwloc
+from_conda 2.28 cmocka libtool liburing libhwloc libxml2-devel
 from_conda 2.34
 from_conda 2.39
 from_debian 2.41 trixie

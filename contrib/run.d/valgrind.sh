@@ -6,10 +6,10 @@ need libcmocka-dev valgrind
 build default
 quietly build/default/make.log make -C build/default -j "$jobs" check TESTS=
 
-# These need no hook, and no system call that valgrind lacks, as it does the host pool's mlock2.
+# These need no hook, and no system call that valgrind lacks, as it does the host pool's mlock2. Nor do they
+# choose addresses, which valgrind does for them, or have children that end without cleaning up.
 tests=${*:-test/base/params test/rcache/cache test/rcache/limits test/rcache/overlap test/mpool/alloc
-	test/mpool/checkpoint test/mpool/keys test/mpool/mem test/mpool/placement
-	test/mpool/shm/keys test/mpool/shm/pools test/memheap/alone test/memheap/ranks}
+	test/mpool/checkpoint test/mpool/keys test/mpool/mem test/mpool/placement test/mpool/shm/pools test/memheap/alone}
 
 folder=$root/build/default
 gcc -shared -fPIC -D_GNU_SOURCE -Iinclude test/faults/reporter.c -o "$folder/reporter.so"
