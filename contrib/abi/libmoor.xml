@@ -236,16 +236,18 @@
       <parameter type-id='eaa32e2f' name='context'/>
       <return type-id='94c2be87'/>
     </function-decl>
-    <function-decl name='moor_memheap_check' mangled-name='moor_memheap_check' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='moor_memheap_check@@MOOR_1.0'>
-      <parameter type-id='38e9709b' name='heap'/>
-      <return type-id='94c2be87'/>
-    </function-decl>
     <function-type size-in-bits='64' id='65c9a2a8'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='b59d7dce'/>
       <return type-id='48b5725f'/>
     </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='check.c' language='LANG_C11'>
+    <function-decl name='moor_memheap_check' mangled-name='moor_memheap_check' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='moor_memheap_check@@MOOR_1.0'>
+      <parameter type-id='38e9709b' name='heap'/>
+      <return type-id='94c2be87'/>
+    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='heap.c' language='LANG_C11'>
     <class-decl name='moor_group' size-in-bits='256' is-struct='yes' visibility='default' id='ab420aa0'>
