@@ -283,21 +283,24 @@ static void a_child_frees_but_does_not_allocate(void **state)
     fake_destroy(pool, &inherited_fake);
 }
 
-static void a_block_is_hit_even_with_caching_off(void **state)
+static void with_caching_off_a_block_is_hit_only_if_it_cannot_be_pinned_twice(void **state)
 {
-    fake_t fake = {0};
-    moor_mpool_t *pool = fake_pool(&fake, "cache=off");
-    void *block;
-    assert_ok(moor_mpool_alloc(pool, 100, 0, 0, &block, NULL));
-    touch(pool, block, 100, 0);
-    assert_int_equal(info_of(pool).pins, 1);
-    fake_destroy(pool, &fake);
+    for (int is_exact = 0; is_exact < 2; is_exact++) {
+        fake_t fake = {0};
+        moor_mpool_ops_t ops = fake_ops;
+        ops.traits = is_exact ? MOOR_TRAIT_NO_OVERLAP : 0;
+        moor_mpool_t *pool = NULL;
+        assert_ok(moor_mpool_create_custom("cache=off", &ops, &fake, &pool));
+        touch(pool, take(pool, 100, 0, 0, NULL), 100, 0);
+        assert_int_equal(info_of(pool).pins, is_exact ? 1 : 2);
+        fake_destroy(pool, &fake);
+    }
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_block_is_hit_even_with_caching_off),
+        TEST(with_caching_off_a_block_is_hit_only_if_it_cannot_be_pinned_twice),
         TEST(small_blocks_share_one_pin_and_later_registers_hit),
         TEST(empty_chunks_go_back_beyond_keep_bytes_and_on_flush),
         TEST(a_full_device_takes_back_empty_chunks),

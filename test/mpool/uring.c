@@ -45,6 +45,15 @@ static void an_old_pin_has_the_old_bytes_and_a_new_register_the_new(void **state
     assert_ok(moor_mpool_destroy(pool));
 }
 
+static void take_the_parents_span(void *context)
+{
+    moor_mpool_t *inherited = context, *own;
+    struct io_uring copy = *moor_uring_ring(inherited);
+    moor_uring_resource_t span = moor_uring_resource(&copy, 2, 3);
+    require(moor_mpool_destroy(inherited) == MOOR_SUCCESS);
+    require(moor_mpool_create(NULL, &span.super, &own) == MOOR_ERR_FORKED);
+}
+
 static void it_keeps_to_its_span_of_the_callers_ring(void **state)
 {
     struct io_uring ring;
@@ -66,6 +75,7 @@ static void it_keeps_to_its_span_of_the_callers_ring(void **state)
     assert_fails(moor_mpool_create(NULL, &overlapping.super, &second), MOOR_ERR_EXISTS, "slots 2 to 4");
     assert_ok(moor_mpool_create(NULL, &beside.super, &second));
     assert_ok(moor_mpool_destroy(second));
+    assert_int_equal(run_in_child(take_the_parents_span, pool), 0);
 
     moor_reg_t *regs[4];
     for (size_t i = 0; i < 20; i++)

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The kernel's limits. */
@@ -19,7 +20,8 @@ enum {
 typedef struct device {
     moor_uring_resource_t resource;
     struct device *next;
-    pid_t process;            /* a child's new ring may have an inherited one's address */
+    pid_t process;
+    ino_t inode;              /* each ring has its own, whatever struct or descriptor leads to it */
     struct io_uring own_ring; /* in use if resource points to it */
     pthread_mutex_t mutex;    /* for the rest */
     unsigned slots_ever_used, spare_count;
@@ -148,6 +150,28 @@ static moor_status_t query(const moor_config_t *config)
     return status;
 }
 
+static ino_t inode_of(const struct io_uring *ring)
+{
+    struct stat file;
+    return fstat(ring->ring_fd, &file) == 0 ? file.st_ino : 0;
+}
+
+static moor_status_t check_span_is_free(const moor_uring_resource_t *resource)
+{
+    ino_t inode = inode_of(resource->ring);
+    for (const device_t *other = devices; other; other = other->next) {
+        unsigned first = other->resource.first_slot, end = first + other->resource.slot_count;
+        if (other->inode != inode || resource->first_slot >= end ||
+            first >= resource->first_slot + resource->slot_count)
+            continue;
+        if (other->process != getpid())
+            return moor_fail(MOOR_ERR_FORKED, "slots %u to %u of this ring are the parent's; open a new ring",
+                             first, end - 1);
+        return moor_fail(MOOR_ERR_EXISTS, "another pool has slots %u to %u of this ring", first, end - 1);
+    }
+    return MOOR_SUCCESS;
+}
+
 static moor_status_t check_resource(const moor_uring_resource_t *resource)
 {
     if (resource->super.size < sizeof *resource || !resource->ring)
@@ -161,13 +185,7 @@ static moor_status_t check_resource(const moor_uring_resource_t *resource)
         resource->first_slot > SLOTS_MAX - resource->slot_count)
         return moor_fail(MOOR_ERR_BAD_PARAM, "%u slots from slot %u is no span of a table of at most %d",
                          resource->slot_count, resource->first_slot, SLOTS_MAX);
-    for (const device_t *other = devices; other; other = other->next) {
-        unsigned first = other->resource.first_slot, end = first + other->resource.slot_count;
-        if (other->resource.ring == resource->ring && other->process == getpid() &&
-            resource->first_slot < end && first < resource->first_slot + resource->slot_count)
-            return moor_fail(MOOR_ERR_EXISTS, "another pool has slots %u to %u of this ring", first, end - 1);
-    }
-    return MOOR_SUCCESS;
+    return check_span_is_free(resource);
 }
 
 /* Emptying the span's last slot shows that the table has it. */
@@ -208,6 +226,7 @@ static moor_status_t open_device(const moor_config_t *config, const moor_resourc
         free(device);
         return status;
     }
+    device->inode = inode_of(device->resource.ring);
     opened->context = devices = device;
     opened->resource = &device->resource.super;
     opened->max_count = slots;
@@ -220,8 +239,9 @@ static moor_status_t open_device(const moor_config_t *config, const moor_resourc
 /* In a child this unmaps and closes only the child's copy of the ring. */
 static void close_device(void *context, bool forked)
 {
-    (void)forked;
     device_t *device = context, **link = &devices;
+    if (forked && device->resource.ring != &device->own_ring)
+        return; /* it stays listed, since the child still has the ring */
     while (*link != device)
         link = &(*link)->next;
     *link = device->next;
