@@ -9,7 +9,7 @@ struct io_uring;
 /*
  * A ring, and the span of its buffer table that the pool may fill. The caller registers the table first, for
  * instance with io_uring_register_buffers_sparse(), and leaves the span alone while the pool lives. One that
- * overlaps another pool's gives MOOR_ERR_EXISTS.
+ * overlaps another pool's gives MOOR_ERR_EXISTS, or in a fork child MOOR_ERR_FORKED.
  */
 typedef struct moor_uring_resource_t {
     moor_resource_t super;

@@ -226,7 +226,7 @@ static moor_status_t open_device(const moor_config_t *config, const moor_resourc
         free(device);
         return status;
     }
-    device->inode = inode_of(device->resource.ring);
+    device->inode = inode_of(theirs && theirs->ring ? theirs->ring : &device->own_ring);
     opened->context = devices = device;
     opened->resource = &device->resource.super;
     opened->max_count = slots;
