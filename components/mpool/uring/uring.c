@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The kernel's limits. */
@@ -150,10 +151,11 @@ static moor_status_t query(const moor_config_t *config)
     return status;
 }
 
+/* ThreadSanitizer does not see liburing close a descriptor, and would take fstat() for a race. */
 static ino_t inode_of(const struct io_uring *ring)
 {
-    struct stat file;
-    return fstat(ring->ring_fd, &file) == 0 ? file.st_ino : 0;
+    struct stat file = {0};
+    return syscall(SYS_fstat, ring->ring_fd, &file) == 0 ? file.st_ino : 0;
 }
 
 static moor_status_t check_span_is_free(const moor_uring_resource_t *resource)
