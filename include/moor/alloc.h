@@ -8,9 +8,9 @@
  * Allocates a block that is already pinned.
  *
  * flags has MOOR_ACCESS_ and MOOR_REG_ bits. Blocks are carved from large chunks, so most cost no pin, and
- * later registers of them hit. align is 0, for a cache line, or a power of two. reg may be NULL. The
- * registration is borrowed until the block is freed: do not release it. It covers the whole chunk, unless
- * flags has MOOR_REG_CACHE_BYPASS, which gives the block a pin of its own.
+ * later registers of them hit, unless mpool_base_cache is off. align is 0, for a cache line, or a power of
+ * two. reg may be NULL. The registration is borrowed until the block is freed: do not release it. It covers
+ * the whole chunk, unless flags has MOOR_REG_CACHE_BYPASS, which gives the block a pin of its own.
  */
 MOOR_API moor_status_t moor_mpool_alloc(moor_mpool_t *pool, size_t size, size_t align, uint32_t flags,
                                         void **ptr, moor_reg_t **reg);
@@ -38,8 +38,8 @@ MOOR_API void *moor_mpool_base(const moor_mpool_t *pool);
  * info is a list of pool names, separated by commas, each meaning every live pool of that name. The block is
  * registered with all of them, or the call fails and leaves nothing behind; an unknown name gives
  * MOOR_ERR_NOT_FOUND. With NULL, it is registered with as many MOOR_TRAIT_ALLOC_MEM pools as will take it,
- * maybe none. Later registers of it hit. It outlives those pools, but for one that supplied the memory
- * itself.
+ * maybe none. Later registers of it hit, unless mpool_base_cache is off. It outlives those pools, but for one
+ * that supplied the memory itself.
  */
 MOOR_API moor_status_t moor_mem_alloc(size_t size, uint32_t flags, const char *info, void **ptr);
 
